@@ -1,0 +1,66 @@
+"""What rooms, microphones, studios and transmitters do to a waveform."""
+
+import numpy as np
+from bank import Random
+from scipy import fft
+
+from smseg.arrays import Floats
+from smseg.features.frontend import RATE
+
+ENVELOPE_HOP = 160
+
+
+def gain(decibels: float) -> float:
+    return float(10 ** (decibels / 20))
+
+
+def levelled(sound: Floats, decibels: float = 0) -> Floats:
+    return sound * (gain(decibels) / (float(np.sqrt(sound @ sound / len(sound))) + 1e-9))
+
+
+def noise(length: int, random: Random) -> Floats:
+    """Hiss or rumble, now and then with mains hum."""
+    count = length // 2 + 1
+    bins = random.standard_normal(2 * count, np.float32).view(np.complex64)
+    bins *= np.linspace(1, 200, count, dtype=np.float32) ** np.float32(-random.uniform(0, 1.2))
+    if random.random() < 0.25:
+        partials = np.arange(1, random.integers(2, 14)) * random.choice([50, 60]) * length // RATE
+        bins[partials] = np.linalg.norm(bins) * random.lognormal(-0.5, 1, len(partials))
+    return levelled(fft.irfft(bins, length))
+
+
+def reverberate(sound: Floats, random: Random, wetness: float) -> Floats:
+    """Add a tail of decaying noise that loses its highs first; `wetness` is in dB."""
+    seconds = np.exp(random.uniform(np.log(0.15), np.log(2.0)))
+    time = np.arange(int(seconds * RATE), dtype=np.float32) / RATE
+    bright, dull = random.standard_normal((2, len(time)), np.float32)
+    dull = np.convolve(dull, np.hanning(random.integers(4, 12)).astype(np.float32), "same")
+    response = bright * np.exp(time * float(-12 / seconds)) + dull * np.exp(time * float(-7 / seconds))
+    response[: random.integers(30, 500)] = 0
+    response[random.integers(20, 700, 6)] += random.normal(0, 6, 6)
+    response *= gain(wetness) / np.linalg.norm(response)
+    response[0] = 1
+    wet: Floats = fft.irfft(fft.rfft(sound) * fft.rfft(response, len(sound)))
+    return wet
+
+
+def compress(sound: Floats, random: Random) -> Floats:
+    envelope = np.sqrt(np.square(sound).reshape(-1, ENVELOPE_HOP).mean(1))
+    release = np.exp(-np.arange(40) / random.uniform(1, 14))
+    envelope = np.convolve(envelope, release / release.sum())[: len(envelope)]
+    threshold = envelope.max() * gain(-random.uniform(12, 32)) + 1e-9
+    gains = (np.maximum(envelope / threshold, 1) ** -random.uniform(0.4, 0.9)).astype(np.float32)
+    ramp = np.linspace(0, 1, ENVELOPE_HOP, dtype=np.float32)
+    smooth = gains[:, None] + np.diff(gains, append=gains[-1])[:, None] * ramp
+    return levelled(sound * smooth.ravel())
+
+
+def distort(sound: Floats, random: Random) -> Floats:
+    return levelled(np.tanh(levelled(sound, random.uniform(-10, 4))))
+
+
+def tilt(sound: Floats, random: Random) -> Floats:
+    """Brighten or dull one source against the others in a mix."""
+    tilted = sound.copy()
+    tilted[1:] -= random.uniform(-0.6, 0.95) * sound[:-1]
+    return tilted

@@ -1,0 +1,123 @@
+"""Singing, rap and raised voices, resynthesised from speech with the WORLD vocoder.
+
+Speech goes through the vocoder too, so that the vocoder's sound is no cue for singing.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyworld
+from bank import Bank, Random
+from scipy.ndimage import gaussian_filter1d
+from scipy.signal import find_peaks
+
+from smseg.arrays import Floats, Integers
+from smseg.features.frontend import RATE
+
+FRAME_RATE = 100
+SCALES = ([0, 2, 4, 5, 7, 9, 11], [0, 2, 3, 5, 7, 8, 10], [0, 3, 5, 7, 10], [0, 2, 4, 7, 9])
+
+
+@dataclass
+class Voice:
+    pitch: Floats
+    envelope: Floats
+    breath: Floats
+    syllables: Integers
+
+    def render(self, frames: Floats, pitch: Floats, tilt: float) -> Floats:
+        """Play the analysis `frames` at `pitch`; `tilt` brightens, as vocal effort does."""
+        at = frames.round().astype(int).clip(0, len(self.pitch) - 1)
+        brightness = (1 + np.linspace(0, 16, self.envelope.shape[1]).clip(0, 7)) ** tilt
+        pitch = np.where(self.pitch[at] > 0, pitch.clip(55, 1100), 0)
+        envelope = self.envelope[at] * brightness
+        sound: Floats = pyworld.synthesize(pitch, envelope, self.breath[at], RATE, 1e3 / FRAME_RATE)
+        return sound
+
+
+def analyse(bank: Bank, random: Random) -> Voice:
+    while True:
+        source = bank.draw("speech", random)
+        clip = source.clip(source.pick(random))
+        if len(clip) < 3 * RATE:
+            continue
+        start = random.integers(max(len(clip) - 5 * RATE, 1))
+        samples = clip[start : start + 5 * RATE] / 32768
+        pitch, times = pyworld.dio(samples, RATE, frame_period=1e3 / FRAME_RATE, speed=4)
+        envelope = pyworld.cheaptrick(samples, pitch, times, RATE)
+        loudness = gaussian_filter1d(np.sqrt(envelope[:, 15:160].sum(1)) * (pitch > 0), 2)
+        syllables, _ = find_peaks(loudness, distance=12, prominence=loudness.max() / 10)
+        syllables = syllables[(pitch[syllables] > 0) & (syllables > 4) & (syllables < len(pitch) - 5)]
+        if len(syllables) >= 6:
+            return Voice(pitch, envelope, pyworld.d4c(samples, pitch, times, RATE), syllables)
+
+
+def _wander(count: int, smoothness: float, random: Random) -> Floats:
+    noise: Floats = gaussian_filter1d(random.normal(size=count), smoothness)
+    return noise / noise.std()
+
+
+def _usual_pitch(voice: Voice) -> float:
+    return float(np.median(voice.pitch[voice.pitch > 0]))
+
+
+def sing(voice: Voice, random: Random) -> Floats:
+    """Hold each syllable's vowel for a note of a random tune, with glides and vibrato."""
+    beat = random.uniform(16, 36)
+    scale = np.add.outer([-12, 0, 12], SCALES[random.integers(len(SCALES))]).ravel()
+    degree = len(scale) // 3 + 2
+    borders = [0, *(voice.syllables[1:] + voice.syllables[:-1]) // 2, len(voice.pitch) - 1]
+    frames, notes, ages = [], [], []
+    for start, peak, end in zip(borders, voice.syllables, borders[1:], strict=False):
+        spoken = min(end - start, 30)
+        length = max(int(beat * random.choice([1, 1, 1, 2, 2, 2, 3, 4, 6])), spoken)
+        onset = max((spoken - 6) * (peak - start) // (end - start), 1)
+        knots = [0, onset, length - max(spoken - 6 - onset, 1), length]
+        frames.append(np.interp(np.arange(length), knots, [start, peak - 3, peak + 3, end]))
+        for part in np.array_split(np.arange(length), 1 + (length > 50) * random.integers(3)):
+            leap = random.choice([-3, -2, -1, -1, 0, 0, 1, 1, 2, 3])
+            degree = int(np.clip(degree + leap, len(scale) // 3 - 1, 2 * len(scale) // 3 + 1))
+            notes.append(np.full(len(part), scale[degree]))
+        ages.append(np.arange(length))
+    age = np.concatenate(ages)
+    tune = gaussian_filter1d(np.concatenate(notes).astype(float), random.uniform(1.5, 5))
+    cycles = np.cumsum(random.uniform(4.8, 6.8) + 0.3 * _wander(len(age), 20, random)) / FRAME_RATE
+    depth = random.choice([0, 0.2, 0.4, 0.7, 1.2]) * (age / random.uniform(8, 45)).clip(0, 1)
+    tune += depth * np.sin(2 * np.pi * cycles) - random.uniform(0, 2) * np.exp(-age / 7)
+    tune += random.uniform(0.05, 0.3) * _wander(len(age), 8, random) + random.normal(0, 0.05, len(age))
+    pitch = _usual_pitch(voice) * random.uniform(1, 1.7) * 2 ** (tune / 12)
+    return voice.render(np.concatenate(frames), pitch, random.uniform(0, 1.3))
+
+
+def declaim(voice: Voice, random: Random) -> Floats:
+    """The same words, livelier: higher, brighter, with wider swings and an uneven pace."""
+    pace = random.uniform(0.75, 1.3) * np.exp(0.2 * _wander(2 * len(voice.pitch), 12, random))
+    frames = np.cumsum(pace)
+    frames = frames[frames < len(voice.pitch) - 1]
+    effort, usual = random.random(), _usual_pitch(voice)
+    swing = (voice.pitch[frames.round().astype(int)] / usual) ** random.uniform(0.6, 1.6)
+    return voice.render(frames, usual * (1 + effort * (1.1 if usual < 170 else 0.6)) * swing, 1.6 * effort)
+
+
+def rap(voice: Voice, bank: Bank, random: Random) -> Floats:
+    """Syllables on the grid of a drum loop that is at least as loud as they are."""
+    beats = bank.draw("beat", random)
+    loop = beats.clip(beats.pick(random)).astype(float)
+    sixteenth = len(loop) / 2 ** round(np.log2(len(loop) / RATE / 0.15)) / RATE * FRAME_RATE
+    places = np.cumsum((np.diff(voice.syllables, prepend=0) / 20).round().clip(1, 3)) * sixteenth
+    frames = np.interp(np.arange(places[-1] + 2 * sixteenth), places + 4, voice.syllables)
+    pitch = np.sqrt(voice.pitch[frames.round().astype(int)] * _usual_pitch(voice))
+    words = voice.render(frames, pitch * random.uniform(1, 1.4), random.uniform(0.3, 1.3))
+    drums = np.resize(loop, len(words))
+    mixed: Floats = words / words.std() + drums / drums.std() * random.uniform(0.9, 2)
+    return mixed
+
+
+def voices(style: str, count: int, bank: Bank, random: Random) -> Iterator[Floats]:
+    for _ in range(count):
+        voice = analyse(bank, random)
+        if style == "rap":
+            yield rap(voice, bank, random)
+        else:
+            yield sing(voice, random) if style == "sung" else declaim(voice, random)
