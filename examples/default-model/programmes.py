@@ -9,6 +9,7 @@ from scenes import Studio
 from smseg.arrays import Floats, Integers
 from smseg.features import frontend
 from smseg.features.frontend import BANDS, FRAMES_PER_STEP
+from smseg.features.network import STEM_CONTEXT, stem_input
 
 STEPS = 240
 FRAMES = STEPS * FRAMES_PER_STEP
@@ -64,5 +65,4 @@ class Programmes:
 
 def channels(frames: Floats) -> Floats:
     """The network's input for a whole recording's band frames."""
-    context = FRAMES_PER_STEP * np.array([frontend.STEPS_BEFORE, frontend.STEPS_AFTER])
-    return frontend.normalise(np.pad(frames, (context, (0, 0))))
+    return stem_input(np.pad(frames, (STEM_CONTEXT, (0, 0))))

@@ -53,6 +53,7 @@ def accompaniments(count: int, random: Random) -> Iterator[Floats]:
         for path in sorted(GROOVES.glob("*.mma"))
         if not path.name.startswith(("metronome", "none"))
     ]
+    styles = [grooves for grooves in styles if grooves]
     with tempfile.TemporaryDirectory() as scratch:
         text, midi, wav = (Path(scratch, f"piece.{suffix}") for suffix in ("mma", "mid", "wav"))
         for index in range(count):

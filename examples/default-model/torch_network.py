@@ -8,7 +8,6 @@ from torch.nn.utils.fusion import fuse_conv_bn_weights
 
 from smseg.arrays import Arrays
 
-STEM_CONTEXT = 7
 DILATIONS = (1, 2, 4, 8, 16, 4)
 
 
@@ -35,8 +34,7 @@ class Network(nn.Module):
         self.register_buffer("scale", torch.tensor([0.3, 0.5, 2.0]))
 
     def forward(self, channels: Tensor) -> Tensor:
-        padded = nn.functional.pad(channels * self.scale, (0, 0, 0, 0, STEM_CONTEXT, STEM_CONTEXT))
-        rows = self.stem(padded.permute(0, 3, 1, 2))
+        rows = self.stem((channels * self.scale).permute(0, 3, 1, 2))
         for layer in self.context:
             rows = rows + layer(rows)
         return self.head(rows[..., 0].transpose(1, 2))

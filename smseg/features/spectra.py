@@ -7,6 +7,9 @@ from numpy.typing import NDArray
 
 from smseg.arrays import Floats, windows
 
+# Under the rounding noise of 16-bit audio, so that only digital silence meets it.
+POWER_FLOOR = 1e-14
+
 
 @cache
 def hann(size: int) -> Floats:
@@ -34,3 +37,31 @@ def mel_filters(rate: int, size: int, bands: int, low: float, high: float) -> Fl
     rising, falling = (hertz - left) / (centre - left), (right - hertz) / (right - centre)
     filters: Floats = np.minimum(rising, falling).clip(0).astype(np.float32)
     return filters
+
+
+def decibels(powers: Floats) -> Floats:
+    logs: Floats = 10 * np.log10(np.maximum(powers, POWER_FLOOR))
+    return logs
+
+
+@cache
+def cosine_basis(bands: int, first: int, last: int) -> Floats:
+    """Columns `first` to `last` of the orthonormal DCT-II, which turns log bands into cepstra."""
+    orders = np.arange(first, last + 1)
+    basis = np.cos(np.pi / bands * np.outer(np.arange(bands) + 0.5, orders))
+    scaled: Floats = basis * np.sqrt(np.where(orders, 2, 1) / bands)
+    return scaled.astype(np.float32)
+
+
+def zero_crossings(frames: Floats) -> Floats:
+    """How often the sign changes within each frame; zero counts as positive."""
+    negative = frames < 0
+    changes = (negative[..., 1:] != negative[..., :-1]).view(np.uint8)
+    counts: Floats = changes.sum(-1, np.uint16).astype(np.float32)
+    return counts
+
+
+def energies(frames: Floats) -> Floats:
+    """Each frame's mean square."""
+    mean_squares: Floats = np.einsum("...n,...n->...", frames, frames) / frames.shape[-1]
+    return mean_squares

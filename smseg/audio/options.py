@@ -1,0 +1,40 @@
+"""Which part of a recording to read, and how."""
+
+from typing import NamedTuple
+
+# Raw encodings by FFmpeg's names: libsndfile's subtype, bytes per sample, and byte order.
+ENCODINGS = {
+    f"{name}{order}": (subtype, width, endian)
+    for name, subtype, width in [
+        ("s16", "PCM_16", 2),
+        ("s24", "PCM_24", 3),
+        ("s32", "PCM_32", 4),
+        ("f32", "FLOAT", 4),
+        ("f64", "DOUBLE", 8),
+    ]
+    for order, endian in [("le", "LITTLE"), ("be", "BIG")]
+} | {
+    "u8": ("PCM_U8", 1, "FILE"),
+    "s8": ("PCM_S8", 1, "FILE"),
+    "alaw": ("ALAW", 1, "FILE"),
+    "mulaw": ("ULAW", 1, "FILE"),
+}
+
+
+class Raw(NamedTuple):
+    """The layout of samples without a header."""
+
+    rate: int
+    channels: int = 1
+    encoding: str = "s16le"
+
+
+class Reading(NamedTuple):
+    """Channels and tracks count from 1; times are in seconds."""
+
+    channel: int | None = None
+    track: int | None = None
+    start: float = 0.0
+    end: float | None = None
+    raw: Raw | None = None
+    strict: bool = False  # damage is an error, not a warning

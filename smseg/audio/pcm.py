@@ -1,0 +1,150 @@
+"""Uncompressed audio: WAV's framing, and raw samples.
+
+The framing is ours because libraries believe the header's length, which is a placeholder on pipes,
+overflows at 4 GiB, and is never filled in by a recorder that crashed.
+"""
+
+import io
+import re
+import struct
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import soundfile
+
+from smseg.audio.options import ENCODINGS, Raw
+from smseg.audio.sound import PIECE, Complain, Sound, check_limits
+from smseg.audio.source import Source
+from smseg.errors import Fault
+
+WAV_MARKS = (b"RIFF", b"RF64", b"BW64")
+LONGEST_HEADER = 64 << 20
+LONGEST_TRAILER = 64 << 20
+# By format tag and bytes per sample.
+WAV_ENCODINGS = {
+    (1, 1): "u8",
+    (1, 2): "s16le",
+    (1, 3): "s24le",
+    (1, 4): "s32le",
+    (3, 4): "f32le",
+    (3, 8): "f64le",
+    (6, 1): "alaw",
+    (7, 1): "mulaw",
+}
+EXTENSIBLE, LFE_BIT = 0xFFFE, 8
+# What sox, arecord and FFmpeg write when they can't know the length, less rounding to frames.
+PLACEHOLDERS = (range(0x7FFF0000 - 4096, 0x80000001), range(0xFFFF0000, 1 << 32))
+CHUNK_NAME = re.compile(rb"[A-Za-z_][\w ]{3}")
+
+
+class Wav(NamedTuple):
+    raw: Raw
+    size: int | None = None  # of the samples, in bytes, if the header claims to know
+    bass_channel: int | None = None
+
+
+def read_header(source: Source) -> Wav | None:
+    """Leave `source` at the first sample, or untouched if it isn't a WAV of plain samples."""
+    start = source.peek(12)
+    if not start.startswith(WAV_MARKS) or start[8:] != b"WAVE":
+        return None
+    header = bytearray(source.read_fully(12))
+    chunks = {}
+    while len(intro := source.read_fully(8)) == 8:
+        header += intro
+        name, size = struct.unpack("<4sI", intro)
+        if name == b"data":
+            if wav := _describe(chunks, size):
+                return wav
+            break
+        if not CHUNK_NAME.match(name) or len(header) + size > LONGEST_HEADER:
+            break
+        chunks[name] = source.read_fully(size + size % 2)
+        header += chunks[name]
+    source.unread(bytes(header + intro if len(intro) < 8 else header))
+    return None
+
+
+def _describe(chunks: dict[bytes, bytes], size: int) -> Wav | None:
+    fields = chunks.get(b"fmt ", b"").ljust(26, b"\0")
+    tag, channels, rate, _, frame, bits, _, _, mask, subtag = struct.unpack_from("<HHIIHHHHIH", fields)
+    width = frame // max(channels, 1)
+    if tag != EXTENSIBLE:
+        mask, subtag = 0, tag
+    encoding = WAV_ENCODINGS.get((subtag, width))
+    if not encoding or width * channels != frame or bits > 8 * width:
+        return None
+    unknown = any(size in placeholders for placeholders in PLACEHOLDERS)
+    if unknown and len(chunks.get(b"ds64", b"")) >= 16:
+        size = struct.unpack_from("<q", chunks[b"ds64"], 8)[0]
+        unknown = size <= 0
+    bass = (mask % LFE_BIT).bit_count() if mask & LFE_BIT else None
+    return Wav(Raw(rate, channels, encoding), None if unknown else size, bass)
+
+
+def _is_trailer(data: bytes) -> bool:
+    """Whether `data`, found where the header says that the samples end, is metadata."""
+    return any(
+        start.startswith((b"ID3", b"TAG", b"APETAGEX", *WAV_MARKS))
+        or (CHUNK_NAME.match(start) and int.from_bytes(start[4:8], "little") < LONGEST_TRAILER)
+        for start in (data, data[1:])
+    ) or len(data) < 8
+
+
+def _pieces(
+    source: Source, size: int | None, most: int, complain: Complain
+) -> Iterator[tuple[bytearray, bool]]:
+    """The samples' bytes, past the stated size if more follow, and whether input has paused."""
+    piece = bytearray()
+    while size != 0 or not _is_trailer(source.peek(9)):
+        size = size or None
+        data = source.read(min(size or most, most - len(piece)))
+        if not data:
+            break
+        size = size and size - len(data)
+        piece += data
+        if (waiting := source.pauses()) or len(piece) == most:
+            yield piece, waiting
+            piece = bytearray()
+    yield piece, False
+    if size:
+        complain("ends before the length in its header")
+
+
+def _skip_to_next_wav(source: Source) -> bool:
+    """Step over trailing chunks; true if another WAV follows, as after `cat a.wav b.wav`."""
+    while len(start := source.peek(9)) == 9:
+        if not CHUNK_NAME.match(start):
+            start = start[1:]
+            source.read(1)
+        size = int.from_bytes(start[4:8], "little")
+        if start.startswith(WAV_MARKS):
+            return True
+        if not CHUNK_NAME.match(start) or size > LONGEST_TRAILER:
+            break
+        source.read_fully(8 + size)
+    return False
+
+
+def decode(source: Source, wav: Wav, complain: Complain) -> Iterator[Sound]:
+    while True:
+        rate, channels, encoding = wav.raw
+        check_limits(rate, channels)
+        subtype, width, endian = ENCODINGS[encoding]
+        floats = {"FLOAT": "float32", "DOUBLE": "float64"}
+        dtype = floats.get(subtype, "int32" if width > 2 else "int16")
+        left_over = b""
+        for piece, waiting in _pieces(source, wav.size, PIECE * width, complain):
+            data = left_over + piece
+            whole = len(data) - len(data) % (width * channels)
+            left_over = data[whole:]
+            layout = rate, channels, subtype, endian, "RAW"
+            with soundfile.SoundFile(io.BytesIO(data[:whole]), "r", *layout) as sound:
+                samples = sound.read(dtype=dtype, always_2d=True)
+            yield Sound(samples, rate, wav.bass_channel, waiting)
+        if not _skip_to_next_wav(source):
+            return
+        following = read_header(source)
+        if not following:
+            raise Fault("is several WAV files joined, and one is compressed")
+        wav = following

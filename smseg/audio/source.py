@@ -1,0 +1,68 @@
+"""An input's bytes, from a file or a pipe alike."""
+
+import io
+import os
+import select
+import stat
+import time
+
+from smseg.errors import Fault, display_name
+
+# Seconds spent waiting on a pipe before what has come so far is worked through.
+PATIENCE = 0.2
+
+
+class Source(io.FileIO):
+    """Unbuffered, so that live audio is handed on as it comes; `peek` works on pipes too."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__(0 if path == "-" else path, closefd=path != "-")
+        if self.isatty():
+            raise Fault("is a terminal; name a file, or pipe one in")
+        self.title = display_name(path)
+        status = os.fstat(self.fileno())
+        self.is_file = stat.S_ISREG(status.st_mode)
+        self.size = status.st_size
+        self.bytes_read = self.last_read = 0
+        self._peeked = b""
+        self._patience = PATIENCE
+
+    def seekable(self) -> bool:
+        return self.is_file
+
+    def read(self, size: int | None = -1) -> bytes:
+        data = self._peeked[:size] or super().read(size)
+        self._peeked = self._peeked[len(data) :]
+        self.bytes_read += len(data)
+        self.last_read = len(data)
+        if self._patience <= 0:
+            self._patience = PATIENCE
+        return data
+
+    def pauses(self) -> bool:
+        """Wait for more input, and say whether patience ran out first."""
+        if self.is_file or self._peeked:
+            return False
+        began = time.monotonic()
+        select.select([self], [], [], max(self._patience, 0))
+        self._patience -= time.monotonic() - began
+        return self._patience <= 0
+
+    def read_fully(self, size: int) -> bytes:
+        """`size` bytes, or fewer at the end of input."""
+        parts = []
+        while size and (part := self.read(size)):
+            parts.append(part)
+            size -= len(part)
+        return b"".join(parts)
+
+    def unread(self, data: bytes) -> None:
+        if self.is_file:
+            self.seek(-len(data), os.SEEK_CUR)
+        else:
+            self._peeked = data + self._peeked
+
+    def peek(self, size: int) -> bytes:
+        data = self.read_fully(size)
+        self.unread(data)
+        return data

@@ -1,0 +1,67 @@
+"""Multinomial logistic regression, with every class weighted alike.
+
+Fitted with scipy, because adapting a model needs two things that scikit-learn's lacks: a prior
+centred on the old weights, and the old model's probabilities as targets.
+"""
+
+import numpy as np
+
+from smseg.arrays import Arrays, Floats, Integers, log_softmax
+from smseg.classifiers import Settings
+from smseg.classifiers.examples import Examples, Scorer
+
+ITERATIONS = 300
+PRIOR_STRENGTH = 1e-3
+# Neighbouring steps say nearly the same, so more than these add time and nothing else.
+MOST_ROWS_PER_CLASS = 20000
+# A change of class must gain this much log probability times seconds.
+SWITCH_COST = 1.0
+
+
+def _thinned(labels: Integers, remembered: int) -> list[int]:
+    kept = list(range(remembered))
+    for label in np.unique(labels[remembered:]):
+        rows = remembered + np.flatnonzero(labels[remembered:] == label)
+        kept += rows[:: -(-len(rows) // MOST_ROWS_PER_CLASS)].tolist()
+    return kept
+
+
+def fit(examples: Examples, settings: Settings) -> Arrays:
+    from scipy.optimize import minimize
+
+    count, old = len(examples.classes), examples.remembered
+    kept = _thinned(examples.labels, old)
+    rows = np.pad(examples.rows[kept], ((0, 0), (0, 1)), constant_values=1)
+    labels = examples.labels[kept]
+    targets = np.eye(count, dtype=np.float32)[labels]
+    # Remembered and new rows of a class weigh the same in all, however few the new ones are.
+    groups = labels + count * (np.arange(len(labels)) < old)
+    shares = 1 / np.bincount(groups)[groups]
+    shares = (shares / shares.sum()).astype(np.float32)
+    prior = np.zeros((rows.shape[1], count))
+    switching = {"transitions": (np.eye(count) - 1) * SWITCH_COST / examples.step}
+    if base := examples.base:
+        known = len(base["bias"])
+        prior[:, :known] = np.vstack([base["weights"], base["bias"]])
+        prior[:, known:] = prior[:, :known].mean(1, keepdims=True)
+        targets[:old, :known] = np.exp(log_softmax(scorer(base)(examples.rows[:old])))
+        switching = {name: base[name] for name in base if name.startswith("change")}
+        switching["transitions"] = (1 - np.eye(count)) * base["transitions"].min()
+
+    def objective(flat: Floats) -> tuple[float, Floats]:
+        weights = flat.reshape(prior.shape)
+        logs = np.maximum(log_softmax(rows @ weights.astype(np.float32)), -50)
+        moved = weights - prior
+        moved[-1] = 0
+        loss = -(np.vecdot(targets, logs) * shares).sum(dtype=np.float64)
+        gradient = rows.T @ ((np.exp(logs) - targets) * shares[:, None]) + PRIOR_STRENGTH * moved
+        return float(loss + PRIOR_STRENGTH / 2 * np.square(moved).sum()), gradient.ravel()
+
+    options = {"maxiter": settings.iterations or ITERATIONS, "ftol": 1e-7}
+    found = minimize(objective, prior.ravel(), jac=True, method="L-BFGS-B", options=options)
+    weights = found.x.reshape(prior.shape).astype(np.float32)
+    return {"weights": weights[:-1], "bias": weights[-1], **switching}
+
+
+def scorer(fitted: Arrays) -> Scorer:
+    return lambda rows: rows @ fitted["weights"] + fitted["bias"]

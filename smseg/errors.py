@@ -1,0 +1,42 @@
+"""Faults that users can mend, each told in one line."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from types import ModuleType
+
+
+class SmsegError(Exception):
+    """Bad input. The message names the file and the cause."""
+
+
+class DamageWarning(UserWarning):
+    """A recording was read only in part."""
+
+
+class Fault(SmsegError):
+    """A cause that `blame` has yet to put a file's name to."""
+
+
+def display_name(path: object) -> str:
+    return "standard input" if path == "-" else str(path)
+
+
+@contextmanager
+def blame(name: object) -> Iterator[None]:
+    """Report faults and system errors as `name: cause`."""
+    try:
+        yield
+    except Fault as fault:
+        raise SmsegError(f"{display_name(name)}: {fault}") from None
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise SmsegError(f"{display_name(name)}: {error.strerror or error}") from None
+
+
+def require(module: str, extra: str) -> ModuleType:
+    try:
+        return import_module(module)
+    except ImportError:
+        raise SmsegError(f"this needs the {extra} extra: pip install 'smseg[{extra}]'") from None

@@ -1,0 +1,45 @@
+"""Kim and Kim's measures of how a second's 40 frames of 25 ms vary."""
+
+import numpy as np
+
+from smseg.arrays import Arrays, Floats
+from smseg.features.seconds import per_second
+from smseg.features.spectra import energies, spectrum, zero_crossings
+from smseg.stream import Stage
+
+RATE, FRAME = 16000, 400
+# Just above the rounding noise of 16-bit audio.
+FLUX_DELTA = 1e-6
+
+
+def _hzcrr(frames: Floats) -> Floats:
+    """The share of frames that cross zero over 1.5 times as often as the second's mean."""
+    crossings = zero_crossings(frames)
+    shares: Floats = (crossings > 1.5 * crossings.mean(1, keepdims=True)).mean(1)
+    return shares
+
+
+def _lster(frames: Floats) -> Floats:
+    """The share of frames with under half of the second's mean energy."""
+    energy = energies(frames)
+    shares: Floats = (energy < 0.5 * energy.mean(1, keepdims=True)).mean(1)
+    return shares
+
+
+def _flux(frames: Floats) -> Floats:
+    """The mean of (ln(A[n, k] + delta) - ln(A[n - 1, k] + delta))², bin 0 left out."""
+    logs = np.log(np.abs(spectrum(frames)[..., 1:]) + FLUX_DELTA)
+    means: Floats = energies(np.diff(logs, axis=1)).mean(1)
+    return means
+
+
+def hzcrr(_: Arrays) -> list[Stage]:
+    return per_second(_hzcrr, RATE, FRAME)
+
+
+def lster(_: Arrays) -> list[Stage]:
+    return per_second(_lster, RATE, FRAME)
+
+
+def flux(_: Arrays) -> list[Stage]:
+    return per_second(_flux, RATE, FRAME)

@@ -1,0 +1,15 @@
+"""Progress bars, shown only on a terminal and only when the wait is long."""
+
+import sys
+from collections.abc import Iterable
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
+
+def progress(items: Iterable[Item], unit: str, total: int | None = None) -> Iterable[Item]:
+    if not sys.stderr.isatty():
+        return items
+    from tqdm import tqdm
+
+    return tqdm(items, total=total, unit=unit, delay=0.5, leave=False, miniters=1)
