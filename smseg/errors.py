@@ -18,6 +18,12 @@ class Fault(SmsegError):
     """A cause that `blame` has yet to put a file's name to."""
 
 
+class BadRow(Fault):
+    def __init__(self, line: int, cause: str) -> None:
+        super().__init__(cause)
+        self.line = line
+
+
 def display_name(path: object) -> str:
     return "standard input" if path == "-" else str(path)
 
@@ -27,6 +33,8 @@ def blame(name: object) -> Iterator[None]:
     """Report faults and system errors as `name: cause`."""
     try:
         yield
+    except BadRow as row:
+        raise SmsegError(f"{display_name(name)}:{row.line}: {row}") from None
     except Fault as fault:
         raise SmsegError(f"{display_name(name)}: {fault}") from None
     except BrokenPipeError:

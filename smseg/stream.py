@@ -29,11 +29,6 @@ Blocks = Iterator[Block]
 Stage = Callable[[Blocks], Blocks]
 
 
-def each(blocks: Blocks, compute: Callable[[Floats], Floats]) -> Blocks:
-    """For arithmetic whose result doesn't depend on the number of rows."""
-    return (block._replace(rows=compute(block.rows)) for block in blocks)
-
-
 def chunked(
     blocks: Blocks,
     compute: Callable[[Floats], Floats],

@@ -31,10 +31,10 @@ EMPHASIS = {
     "vocoded": 0.9,
     "accompaniments": 4.0,
     "tom-lehrer": 0.25,
-    "procedural": 1.8,
+    "procedural": 2.0,
     "antum-sounds": 2.5,
     "cdda": 1.5,
-    "donateacry": 1.5,
+    "donateacry": 2.0,
     "scratch": 1.5,
     "ss14": 1.5,
 }

@@ -19,13 +19,18 @@ def levelled(sound: Floats, decibels: float = 0) -> Floats:
 
 
 def noise(length: int, random: Random) -> Floats:
-    """Hiss or rumble, now and then with mains hum."""
+    """Hiss, rumble or room tone, now and then with mains hum or a whine."""
     count = length // 2 + 1
     bins = random.standard_normal(2 * count, np.float32).view(np.complex64)
-    bins *= np.linspace(1, 200, count, dtype=np.float32) ** np.float32(-random.uniform(0, 1.2))
-    if random.random() < 0.25:
+    knots = np.cumsum(random.normal(-0.25, random.uniform(0, 0.6), 12))
+    coarse = np.exp(np.interp(np.log(np.linspace(1, 150, 512)), np.linspace(0, 5, 12), knots))
+    bins *= np.repeat(coarse.astype(np.float32), count // 512 + 1)[:count]
+    if random.random() < 0.3:
         partials = np.arange(1, random.integers(2, 14)) * random.choice([50, 60]) * length // RATE
-        bins[partials] = np.linalg.norm(bins) * random.lognormal(-0.5, 1, len(partials))
+        bins[partials] = np.linalg.norm(bins) * random.lognormal(-1.5, 1, len(partials))
+    if random.random() < 0.25:
+        whines = random.integers(count // 80, count, random.integers(1, 5))
+        bins[whines] = np.linalg.norm(bins) * random.lognormal(-2, 1, len(whines))
     return levelled(fft.irfft(bins, length))
 
 

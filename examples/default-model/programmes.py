@@ -47,7 +47,7 @@ class Programmes:
         frames, labels = self.scenes[self.random.integers(len(self.scenes))]
         tempo = 1 if self.random.random() < 0.5 else self.random.uniform(0.85, 1.25)
         at = np.arange(0, len(frames) - 1, tempo).round().astype(int)
-        length = self.random.integers(70, len(at))
+        length = self.random.integers(70 if self.random.random() < 0.3 else 170, len(at))
         at = at[self.random.integers(len(at) - length) :][:length]
         return recolour(frames[at], self.random), labels[at]
 

@@ -60,9 +60,23 @@ class Studio:
         kept = frames[energy >= np.quantile(energy, self.between(0.1, 0.35))]
         return np.resize(kept, LENGTH)
 
-    def voice(self) -> Floats:
-        sound = self.take("speech", (0.85, 1.2), gap=0.7)
-        if self.chance(0.35):
+    def halting(self, sound: Floats) -> Floats:
+        """Open up long pauses where the voice is softest, as in drama and lectures."""
+        frames = sound.reshape(-1, HOP)
+        energy = np.convolve(np.square(frames).mean(1), np.ones(5), "same")
+        parts, start = [], 0
+        while start < FRAMES - 90:
+            earliest = start + self.random.integers(25, 80)
+            stop = earliest + int(energy[earliest : earliest + 70].argmin())
+            parts += [frames[start:stop], np.zeros((self.random.integers(15, 140), HOP), np.float32)]
+            start = stop
+        return np.concatenate(parts)[:FRAMES].ravel()
+
+    def voice(self, pausing: float = 0.25) -> Floats:
+        sound = self.take("speech", (0.82, 1.2), gap=0.7)
+        if self.chance(pausing):
+            sound = self.halting(sound)
+        elif self.chance(0.4):
             sound = self.hurried(sound)
         if self.chance(0.12):
             sound = sound + self.take("speech", (0.85, 1.2), gap=5) * self.between(0.2, 0.8)
@@ -103,11 +117,12 @@ class Studio:
             sound = sound + levelled(self.take("effect", (0.6, 1.6), 1), self.between(-25, 0))
         return self.produced(sound, room=0.3, compressor=0.15)
 
-    def surrounded(self, sound: Floats, chance: float, loudest: float) -> Floats:
+    def surrounded(self, sound: Floats, chance: float, loudest: float, noisiest: float = 0) -> Floats:
         if self.chance(chance):
-            sound = sound + levelled(self.effect(), self.between(-30, loudest))
-        if self.chance(0.45):
-            sound = sound + levelled(noise(LENGTH, self.random), self.between(-45, -12))
+            sound = sound + levelled(self.effect(), loudest - self.between(0, 28))
+        if self.chance(0.55):
+            decibels = self.between(-16, 0) if self.chance(0.35) else self.between(-45, -14)
+            sound = sound + levelled(noise(LENGTH, self.random), min(decibels, noisiest))
         return levelled(sound)
 
     def steady(self, label: int) -> Floats:
@@ -117,7 +132,9 @@ class Studio:
             return self.surrounded(self.music(), 0.15, -4)
         if label == EFFECT:
             return self.surrounded(self.effect(), 0, 0)
-        return self.surrounded(self.voice() + levelled(self.music(), self.between(-23, -1)), 0.1, -8)
+        bed = self.between(-22, -1)
+        mixed = self.voice(pausing=0.1) + levelled(self.music(), bed)
+        return self.surrounded(mixed, 0.1, bed - 3, bed - 4)
 
     def ramp(self, longest: float) -> Floats:
         """0 before a random moment and 1 after it, over up to `longest` seconds."""
@@ -137,16 +154,17 @@ class Studio:
             sound = self.steady(before) * (1 - ramp) + self.steady(after) * ramp
         elif style == 1:
             before, after = SPEECH, BOTH
-            sound = self.steady(SPEECH) + levelled(self.music(), self.between(-21, -4)) * ramp
+            sound = self.surrounded(self.voice(), 0.1, -22, -25)
+            sound = sound + levelled(self.music(), self.between(-20, -4)) * ramp
         else:
             before, after = MUSIC, BOTH
             ducking = 1 - ramp * self.between(0, 0.8)
-            voice = levelled(self.hurried(self.voice()), self.between(1, 8))
+            voice = levelled(self.hurried(self.voice(pausing=0)), self.between(1, 8))
             sound = self.music() * ducking + voice * (ramp > 0.5)
         return levelled(sound), np.where(ramp[::HOP] > 0.5, after, before)
 
     def scene(self) -> Scene:
         if self.chance(0.12):
             return self.transition()
-        label = self.random.choice(4, p=[0.29, 0.33, 0.13, 0.25])
+        label = self.random.choice(4, p=[0.31, 0.33, 0.12, 0.24])
         return self.steady(label), np.full(FRAMES, label)

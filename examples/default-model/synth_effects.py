@@ -81,6 +81,15 @@ def engine(random: Random) -> Floats:
     return (sound + _noise(random) * _between(0.1, 1.2, random)) * np.exp(revs * 2)
 
 
+def saw(random: Random) -> Floats:
+    """A small motor under a changing load: a rough, bright tone that sags and recovers."""
+    throttle = np.tanh(2 * _drift(_between(0.4, 2, random), random)) * random.uniform(0.03, 0.4)
+    wobble = _between(0.003, 0.04, random) * _drift(_between(3, 25, random), random)
+    firing = _pulses(_between(90, 330, random) * np.exp(throttle + wobble))
+    sound = _colour(firing * (1 + random.normal(0, random.uniform(0, 0.4), LENGTH)), random)
+    return (sound + _noise(random) * _between(0.2, 1.5, random)) * np.exp(3 * throttle)
+
+
 def rotor(random: Random) -> Floats:
     blades = np.cumsum(_between(4, 30, random) * np.exp(0.02 * _drift(1, random))) / RATE % 1
     chop = _noise(random) * np.exp(-blades * random.uniform(2, 10))
@@ -122,6 +131,6 @@ def weather(random: Random) -> Floats:
 
 
 def effects(count: int, random: Random) -> Iterator[Floats]:
-    makers = [tone, alarm, engine, engine, rotor, applause, ticking, weather]
+    makers = [tone, alarm, engine, saw, rotor, applause, ticking, weather]
     for index in range(count):
         yield makers[index % len(makers)](random)

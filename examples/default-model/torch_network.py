@@ -1,5 +1,7 @@
 """The shipped network in torch, and its export to the arrays that smseg runs with numpy."""
 
+from pathlib import Path
+
 import numpy as np
 import torch
 from scenes import CLASSES
@@ -33,11 +35,21 @@ class Network(nn.Module):
         self.head = nn.Linear(width, len(CLASSES) + 1)
         self.register_buffer("scale", torch.tensor([0.3, 0.5, 2.0]))
 
-    def forward(self, channels: Tensor) -> Tensor:
+    def embed(self, channels: Tensor) -> Tensor:
         rows = self.stem((channels * self.scale).permute(0, 3, 1, 2))
         for layer in self.context:
             rows = rows + layer(rows)
-        return self.head(rows[..., 0].transpose(1, 2))
+        return rows[..., 0].transpose(1, 2)
+
+    def forward(self, channels: Tensor) -> Tensor:
+        return self.head(self.embed(channels))
+
+
+def load_average(checkpoint: Path) -> Network:
+    network = Network()
+    average = torch.load(checkpoint)["average"]
+    network.load_state_dict({name: average[f"module.{name}"] for name in network.state_dict()})
+    return network.eval()
 
 
 def export(network: Network) -> Arrays:
@@ -50,6 +62,4 @@ def export(network: Network) -> Arrays:
             arrays[f"{part}{index}.kernel"] = kernel.detach().permute(2, 3, 1, 0).numpy().copy()
             arrays[f"{part}{index}.bias"] = bias.detach().numpy()
     arrays["stem0.kernel"] *= network.scale.numpy()[:, None]
-    arrays["change.kernel"] = network.head.weight[-1].detach().numpy()
-    arrays["change.bias"] = network.head.bias[-1].detach().numpy()
     return arrays

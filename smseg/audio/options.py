@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from smseg.errors import SmsegError
+
 # Raw encodings by FFmpeg's names: libsndfile's subtype, bytes per sample, and byte order.
 ENCODINGS = {
     f"{name}{order}": (subtype, width, endian)
@@ -38,3 +40,9 @@ class Reading(NamedTuple):
     end: float | None = None
     raw: Raw | None = None
     strict: bool = False  # damage is an error, not a warning
+
+    def check(self) -> None:
+        if any(number is not None and number < 1 for number in (self.channel, self.track)):
+            raise SmsegError("channels and tracks count from 1")
+        if self.start < 0 or (self.end is not None and self.end <= self.start):
+            raise SmsegError("the start must be from 0 up, and before the end")

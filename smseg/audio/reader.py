@@ -1,6 +1,5 @@
 """A recording's samples as stored, over the chosen track, channel and time range."""
 
-import warnings
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
@@ -10,7 +9,7 @@ from smseg.audio import pcm
 from smseg.audio.options import Reading
 from smseg.audio.sound import Complain, Sound
 from smseg.audio.source import Source
-from smseg.errors import DamageWarning, Fault
+from smseg.errors import Fault, blame, display_name
 
 # Some programs store floats at the scale of 16-bit integers. Nothing real lies far beyond.
 LARGEST_FLOAT = 1e5
@@ -54,21 +53,31 @@ def select(sounds: Iterable[Sound], reading: Reading, complain: Complain) -> Ite
         raise Fault(f"ends at {seconds:.3f} s, before the start" if seconds else "holds no audio")
 
 
-def checked(sounds: Iterable[Sound], reading: Reading, name: str, damage: list[str]) -> Iterator[Sound]:
+def _checked(sounds: Iterable[Sound], damage: list[str], strict: bool, warn: Complain) -> Iterator[Sound]:
     """Report the first entry of `damage`, once there is sound: a hopeless file gets one line."""
     reported = False
-    for sound in chain(select(sounds, reading, damage.append), [None]):
+    for sound in chain(sounds, [None]):
         if damage and not reported:
-            if reading.strict:
+            if strict:
                 raise Fault(damage[0])
-            message = f"{name}: {damage[0]}; using what can be read"
-            warnings.warn(message, DamageWarning, stacklevel=1)
+            warn(f"{damage[0]}; using what can be read")
             reported = True
         damage.clear()
         if sound:
             yield sound
 
 
-def read(source: Source, reading: Reading) -> Iterator[Sound]:
+def read(audio: Source | Iterable[Sound], reading: Reading, warn: Complain) -> Iterator[Sound]:
     damage: list[str] = []
-    return checked(decode(source, reading, damage.append), reading, source.title, damage)
+    sounds = decode(audio, reading, damage.append) if isinstance(audio, Source) else audio
+    return _checked(select(sounds, reading, damage.append), damage, reading.strict, warn)
+
+
+def read_file(path: str, reading: Reading, warn: Complain) -> Iterator[Sound]:
+    """With the file's name on errors and warnings."""
+    with blame(path), Source(path) as source:
+        yield from read(source, reading, named(path, warn))
+
+
+def named(path: str, warn: Complain) -> Complain:
+    return lambda cause: warn(f"{display_name(path)}: {cause}")

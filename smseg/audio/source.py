@@ -6,7 +6,7 @@ import select
 import stat
 import time
 
-from smseg.errors import Fault, display_name
+from smseg.errors import Fault
 
 # Seconds spent waiting on a pipe before what has come so far is worked through.
 PATIENCE = 0.2
@@ -19,7 +19,6 @@ class Source(io.FileIO):
         super().__init__(0 if path == "-" else path, closefd=path != "-")
         if self.isatty():
             raise Fault("is a terminal; name a file, or pipe one in")
-        self.title = display_name(path)
         status = os.fstat(self.fileno())
         self.is_file = stat.S_ISREG(status.st_mode)
         self.size = status.st_size

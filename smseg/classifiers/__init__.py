@@ -4,9 +4,12 @@ Each has a module of its name, with `fit(examples, settings)`, which gives array
 `scorer(arrays)`, which gives a function from standardised rows to log scores per class.
 """
 
+from collections.abc import Mapping
 from importlib import import_module
 from types import ModuleType
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from smseg.errors import SmsegError
 
 
 class Settings(NamedTuple):
@@ -41,3 +44,17 @@ REFERENCES = "lsp-references"
 
 def implementation(name: str) -> ModuleType:
     return import_module(f"smseg.classifiers.{name}")
+
+
+def choose_settings(
+    classifier: str | None, given: Mapping[str, Any], base: tuple[str, Settings] | None
+) -> tuple[str, Settings]:
+    """What was asked for, else the base model's, else the defaults."""
+    inherited, settings = base or ("linear", Settings())
+    classifier = classifier or inherited
+    if classifier not in CLASSIFIERS:
+        raise SmsegError(f"no classifier {classifier!r}; choose from {', '.join(CLASSIFIERS)}")
+    given = {name: value for name, value in given.items() if value is not None}
+    if stray := set(given) - {"seed", "min_duration", *CLASSIFIERS[classifier].settings}:
+        raise SmsegError(f"the {classifier} classifier has no --{min(stray).replace('_', '-')}")
+    return classifier, (settings if classifier == inherited else Settings())._replace(**given)

@@ -1,0 +1,3 @@
+from smseg.cli import main
+
+main()

@@ -1,0 +1,100 @@
+"""The smseg command. Subcommands import numpy only when they run."""
+
+import gc
+import os
+import signal
+import sys
+from contextlib import suppress
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from smseg import __version__
+from smseg.errors import SmsegError
+
+COMMANDS = ("classify", "extract", "train", "evaluate", "labels", "cut", "plot", "mix", "info")
+THREAD_VARIABLES = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"smseg.cli.{cmd_name}"), cmd_name)
+        return command
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="smseg")
+def smseg() -> None:
+    """Split recordings into speech, music and other sound.
+
+    \b
+    smseg classify show.wav > labels.tsv
+    """
+
+
+def report(message: str) -> None:
+    """One line, whatever a file's name holds."""
+    line = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in message)
+    clear = "\r\x1b[K" if sys.stderr.isatty() else ""  # a progress bar may be on the line
+    with suppress(OSError):
+        print(f"{clear}smseg: {line}", file=sys.stderr, flush=True)
+
+
+class Signalled(BaseException):
+    """Unwinds the stack, so that unfinished files are removed, before the signal ends the process."""
+
+
+def _raise_signalled(number: int, _: object) -> NoReturn:
+    raise Signalled(number)
+
+
+def _run() -> int:
+    """The exit status, or minus the signal to die of."""
+    try:
+        if "_SMSEG_COMPLETE" in os.environ:
+            smseg.main(prog_name="smseg")
+        with smseg.make_context("smseg", sys.argv[1:]) as context:
+            smseg.invoke(context)
+    except click.exceptions.Exit as done:
+        return done.exit_code
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return error.exit_code
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "smseg"
+        report(f"{' '.join(error.format_message().split()).rstrip('.')} (see {command} --help)")
+        return 2
+    except (SmsegError, MemoryError) as error:
+        report(str(error) or "out of memory")
+        return 1
+    except BrokenPipeError:
+        return -signal.SIGPIPE
+    except Signalled as signalled:
+        return -int(signalled.args[0])
+    return 0
+
+
+def main() -> NoReturn:
+    # -j alone says how many cores are used. The matrices are too small for threads to help.
+    os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
+    # Imports make many objects and no garbage.
+    gc.set_threshold(50_000)
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _raise_signalled)
+    status = _run()
+    if status < 0:
+        gc.collect()  # closes suspended generators, which own workers and scratch files
+        signal.signal(-status, signal.SIG_DFL)
+        signal.raise_signal(-status)
+    if status == 0:
+        sys.exit(0)
+    # After a failure, a reader thread may still be at work, and would crash a normal exit.
+    gc.collect()
+    os._exit(status)

@@ -1,0 +1,62 @@
+import os
+from collections.abc import Iterable
+from typing import BinaryIO
+
+import click
+
+from smseg.audio.options import Reading
+from smseg.cli import options
+from smseg.cli.batching import Batching, batch_options
+from smseg.features import FEATURE_SETS, set_names
+from smseg.paths import is_audio
+
+SETS = "; ".join(f"{name}: {entry.summary}" for name, entry in FEATURE_SETS.items())
+
+
+@click.command()
+@click.argument("inputs", nargs=-1, type=options.PATH, metavar="[AUDIO]...")
+@click.option("-s", "--set", "sets", metavar="SET[,SET]...", default="embedding", show_default=True, callback=options.checked(set_names), help=f"{SETS}.")
+@options.extractors
+@click.option("-l", "--labels", type=options.PATH, metavar="LABELS", help="A label file, or a folder in which each recording finds its labels by name.")
+@click.option("-c", "--class", "class_", metavar="CLASS", callback=options.checked(options.label), help="Label all of the audio as this class.")
+@options.tier
+@batch_options
+@options.reading_options
+def extract(
+    batching: Batching,
+    reading: Reading,
+    sets: tuple[str, ...],
+    extractors: tuple[str, ...],
+    labels: str | None,
+    class_: str | None,
+    tier: str | None,
+) -> None:
+    """Turn audio into a feature file.
+
+    AUDIO may be a folder. The default is standard input. Give -l or -c for features to train on.
+    """
+    from smseg.features.files import read_features, write_features
+    from smseg.labels.reading import LabelSet
+    from smseg.model import load_extractor
+    from smseg.tasks import Extract, Job
+
+    options.exclusive(labels=labels, class_=class_)
+    extractor, folder = load_extractor(sets, extractors), batching.directory
+    jobs = [
+        Job(path, name, os.path.join(folder, name + ".npz") if folder else "", class_)
+        for path, name in batching.find(is_audio)
+    ]
+    label_files = []
+    if labels:
+        known = LabelSet(labels, tier)
+        label_files = known.files()
+        if batching.is_plural:
+            jobs = [job._replace(labels=rows) for job, rows in zip(jobs, known.of_each([job.path for job in jobs]), strict=True)]
+        else:
+            jobs = [job._replace(labels=known.of(job.path)) for job in jobs]
+
+    def merge(paths: Iterable[str], file: BinaryIO) -> None:
+        recordings = (recording for _, _, stored in read_features(paths) for recording in stored)
+        write_features(file, extractor.signature, recordings)
+
+    batching.run(Extract(extractor, reading), jobs, [*extractors, *label_files], merge, binary=True)

@@ -1,0 +1,33 @@
+"""The options of the commands that write labels."""
+
+from datetime import datetime
+
+import click
+
+from smseg.cli import options
+from smseg.labels.formats import FORMATS, format_for
+
+
+def format_options(*names: str) -> options.Decorator:
+    listing = "; ".join(f"{name}: {FORMATS[name].summary}" for name in names)
+    return options.stacked(
+        click.option(
+            "-f",
+            "--format",
+            "format_name",
+            type=click.Choice(names, case_sensitive=False),
+            metavar="FORMAT",
+            help=f"By default the suffix of -o decides, or else tsv. {listing}.",
+        ),
+        click.option("-H", "--with-filename", is_flag=True, help="Begin rows with the file's name, even for one input."),
+        click.option("--confidence", is_flag=True, help="Add each segment's confidence, from 0 to 1, to tsv and csv."),
+    )
+
+
+def chosen_format(name: str | None, output: str | None, several: bool, clock: datetime | None = None) -> str:
+    name = name or format_for(output)
+    if several and not FORMATS[name].holds_many:
+        raise click.UsageError(f"a {name} file holds one recording; use -d")
+    if clock and not FORMATS[name].takes_clock:
+        raise click.UsageError(f"{name} can't hold times of day; use --shift")
+    return name

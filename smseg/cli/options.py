@@ -1,0 +1,129 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+from smseg.audio.options import ENCODINGS, Raw, Reading
+from smseg.errors import SmsegError
+from smseg.labels.segments import tidy
+from smseg.labels.times import parse_time
+
+Command = Callable[..., None]
+Decorator = Callable[[Command], Command]
+
+PATH = click.Path(allow_dash=True, readable=False)
+COUNT = click.IntRange(min=1)
+
+
+class Time(click.ParamType):
+    name = "time"
+
+    def __init__(self, signed: bool = False) -> None:
+        self._signed = signed
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        seconds = parse_time(str(value))
+        if seconds is None or (seconds < 0 and not self._signed):
+            self.fail(f"{value!r} isn't a time such as 90, 1:30 or 1m30s", param, ctx)
+        return seconds
+
+
+TIME = Time()
+
+
+def checked(parse: Callable[[Any], Any]) -> Callable[[click.Context, click.Parameter, Any], Any]:
+    """A callback that turns the parser's complaints into usage errors."""
+
+    def callback(_: click.Context, __: click.Parameter, value: Any) -> Any:
+        try:
+            return None if value is None else parse(value)
+        except (SmsegError, ValueError) as error:
+            raise click.BadParameter(str(error)) from None
+
+    return callback
+
+
+def label(text: str) -> str:
+    if not tidy(text):
+        raise ValueError("a label can't be empty")
+    return tidy(text)
+
+
+def label_list(texts: tuple[str, ...]) -> list[str]:
+    return [label(name) for text in texts for name in text.split(",")]
+
+
+def stacked(*decorators: Decorator) -> Decorator:
+    def apply(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+def exclusive(**given: object) -> None:
+    names = [f"--{name.rstrip('_').replace('_', '-')}" for name, value in given.items() if value]
+    if len(names) > 1:
+        raise click.UsageError(f"{names[0]} and {names[1]} can't be used together")
+
+
+def _raw(text: str) -> Raw:
+    rate, *rest = text.lower().split(",")
+    if not rate.isdigit() or len(rest) != 2 or not rest[0].isdigit() or rest[1] not in ENCODINGS:
+        raise ValueError(f"write it like 16000,1,s16le, with one of {', '.join(ENCODINGS)}")
+    return Raw(int(rate), int(rest[0]), rest[1])
+
+
+def reading_options(command: Command) -> Command:
+    """Hands the command one `reading`."""
+
+    @stacked(
+        click.option("--channel", type=COUNT, metavar="N", help="Use only this channel; left is 1."),
+        click.option("--track", type=COUNT, metavar="N", help="Use this audio track; the first is 1."),
+        click.option("--start", type=TIME, default="0", help="Begin here. Times still count from the recording's start."),
+        click.option("--end", type=TIME, help="Stop here."),
+        click.option(
+            "--raw",
+            metavar="RATE,CHANNELS,ENCODING",
+            callback=checked(_raw),
+            help=f"Read samples without a header. Encodings: {', '.join(ENCODINGS)}.",
+        ),
+        click.option("--strict", is_flag=True, help="Fail on damaged audio, instead of warning."),
+    )
+    @wraps(command)
+    def with_reading(**options: Any) -> None:
+        reading = Reading(**{name: options.pop(name) for name in Reading._fields})
+        try:
+            reading.check()
+        except SmsegError as error:
+            raise click.UsageError(str(error)) from None
+        command(reading=reading, **options)
+
+    return with_reading
+
+
+output = click.option("-o", "--output", type=PATH, metavar="FILE", help="Write here, not to standard output.")
+model = click.option("-m", "--model", type=PATH, metavar="MODEL", default="default", help="A model from smseg train, in place of the shipped one.")
+tier = click.option("--tier", metavar="NAME", help="The tier to read from a TextGrid that has several.")
+extractors = click.option(
+    "--extractor",
+    "extractors",
+    type=PATH,
+    metavar="FILE",
+    multiple=True,
+    help="LSP references, a phone model, or a model whose extractor to use. May be repeated.",
+)
+seed = click.option("--seed", type=click.IntRange(0, 2**32 - 1), metavar="N", default=0, help="The same seed gives the same result.")
+choice = stacked(
+    click.option("--keep", metavar="LABEL[,LABEL]...", multiple=True, callback=checked(label_list), help="Keep these, wherever they are heard: speech keeps speech+music too."),
+    click.option("--drop", metavar="LABEL[,LABEL]...", multiple=True, callback=checked(label_list), help="Drop these, where nothing else is heard: music leaves speech+music."),
+    click.option("--exact", is_flag=True, help="Make --keep and --drop match whole labels only."),
+)
+
+
+def directory(what: str) -> Decorator:
+    return click.option("-d", "--directory", type=click.Path(), metavar="DIR", help=f"Write {what} in this folder.")

@@ -1,0 +1,34 @@
+"""A Kaldi data folder."""
+
+import os
+import shlex
+from collections.abc import Iterable, Sequence
+
+from smseg.errors import SmsegError
+from smseg.labels.escapes import to_word
+from smseg.output import replacing, write_text
+from smseg.paths import Input, is_audio
+
+
+def in_c_order(lines: Iterable[str]) -> list[str]:
+    return sorted(lines, key=os.fsencode)
+
+
+def _audio_command(path: str) -> str:
+    if path == "-" or "\n" in path or "\r" in path or not is_audio(path):
+        raise SmsegError(f"{path!r} can't stand in wav.scp, which needs each audio file's own name")
+    # The prefix stops ffmpeg from taking the name for a URL.
+    source = shlex.quote("file:" + os.path.abspath(path))
+    return f"ffmpeg -nostdin -v error -i {source} -vn -ac 1 -ar 16000 -f wav - |"
+
+
+def write_folder(folder: str, recordings: Sequence[Input], segments: Iterable[str]) -> None:
+    """Speakers are unknown, so each utterance is its own, as Kaldi's manual advises."""
+    lines = in_c_order(segments)
+    used = {line.split()[1] for line in lines}
+    speakers = [f"{line.split()[0]} {line.split()[0]}\n" for line in lines]
+    commands = [f"{to_word(name)} {_audio_command(path)}\n" for path, name in recordings if to_word(name) in used]
+    files = {"wav.scp": in_c_order(commands), "utt2spk": speakers, "spk2utt": speakers, "segments": lines}
+    for name, rows in files.items():
+        with replacing(os.path.join(folder, name), make_folders=True) as file:
+            write_text(file, rows)

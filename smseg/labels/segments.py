@@ -1,0 +1,72 @@
+"""Labelled stretches of time. A label such as `speech+music` names two classes at once."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from smseg.errors import Fault
+
+BUILT_IN = ("speech", "music", "effect", "silence")
+# Labels may end this many seconds after the audio: decoders differ, and people round.
+OVERRUN = 1.0
+
+
+class Segment(NamedTuple):
+    """Times are in seconds. Confidence is the label's mean probability, if it is known."""
+
+    start: float
+    end: float
+    label: str
+    confidence: float | None = None
+
+
+class Frame(NamedTuple):
+    """One time step, with a probability for each of the model's classes."""
+
+    start: float
+    end: float
+    probabilities: list[float]
+
+
+@lru_cache(4096)
+def classes_of(label: str) -> frozenset[str]:
+    parts = label.split("+")
+    return frozenset(parts if all(parts) else [label])
+
+
+def combined(classes: Iterable[str]) -> str:
+    return "+".join(sorted(classes, key=lambda c: ((*BUILT_IN, c).index(c), c)))
+
+
+@lru_cache(4096)
+def tidy(label: str) -> str:
+    """One spelling for each label. Only built-in names fold case: phones `S` and `s` differ."""
+    label = " ".join(unicodedata.normalize("NFC", label).split())
+    parts = [part.strip() for part in label.split("+")]
+    if not all(parts):
+        return label
+    return combined({part.lower() if part.lower() in BUILT_IN else part for part in parts})
+
+
+def flatten(segments: Sequence[Segment]) -> list[Segment]:
+    """Sorted segments without points or overlaps: where labels overlap, they are joined by `+`."""
+    spans = sorted((segment for segment in segments if segment.end > segment.start), key=lambda s: s[:2])
+    if all(a.end <= b.start for a, b in zip(spans, spans[1:], strict=False)):
+        return spans
+    edges = sorted([(s.start, 1, s.label) for s in spans] + [(s.end, -1, s.label) for s in spans])
+    active: Counter[str] = Counter()
+    flat, since = [], 0.0
+    for time, change, label in edges:
+        if time > since and (active := +active):
+            flat.append(Segment(since, time, combined(active)))
+        active.update(dict.fromkeys(classes_of(label), change))
+        since = time
+    return flat
+
+
+def check_fit(segments: Sequence[Segment], duration: float) -> None:
+    end = max((segment.end for segment in segments), default=0)
+    if end > duration + OVERRUN:
+        raise Fault(f"its labels run to {end:.3f} s, but the audio ends at {duration:.3f} s")

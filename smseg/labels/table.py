@@ -1,0 +1,168 @@
+"""Reading rows of start, end and label, as Audacity, spreadsheets and people save them."""
+
+import csv
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from smseg.errors import BadRow
+from smseg.labels.escapes import from_cell, from_line
+from smseg.labels.segments import Segment, tidy
+from smseg.labels.times import parse_time
+
+COLUMN_NAMES = {
+    "start": "start begin onset from in tmin starttime begintime",
+    "end": "end stop offset to out tmax endtime stoptime",
+    "duration": "duration length dur",
+    "label": "label labels class category type text name event eventlabel tag annotation",
+    "file": "file filename recording path",
+    "confidence": "confidence score probability",
+}
+ROLES = {name: role for role, names in COLUMN_NAMES.items() for name in names.split()}
+UNITS = {"": 1, "s": 1, "sec": 1, "secs": 1, "seconds": 1, "ms": 0.001, "milliseconds": 0.001}
+HEADING = re.compile(rf"({'|'.join(ROLES)})({'|'.join(UNITS)}|hhmmss|mmss)")
+INA_HEADER = ["labels", "start", "stop"]
+INA_LABELS = {"male": "speech", "female": "speech", "noise": "effect", "noEnergy": "silence"}
+# Spaces come before commas, which may be decimal marks.
+SEPARATORS = ("\t", ";", "|", " ", ",")
+
+
+class Layout(NamedTuple):
+    separator: str
+    roles: tuple[str | None, ...]
+    unit: float = 1
+    is_ina: bool = False
+
+
+def _fields(line: str, separator: str) -> list[str]:
+    if separator == " ":
+        line = " ".join(line.split())
+    # Audacity doesn't quote, so a tab-separated line with an odd quote is taken as it is.
+    if '"' in line and not (separator == "\t" and line.count('"') % 2):
+        fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    else:
+        fields = line.split(separator)
+    fields = [field.strip() for field in fields]
+    while fields and not fields[-1]:
+        fields.pop()
+    return fields
+
+
+def _header(line: str) -> Layout | None:
+    for separator in "\t;|, ":
+        fields = _fields(line, separator)
+        found = [HEADING.fullmatch(re.sub(r"[\W_]", "", field.lower())) for field in fields]
+        roles: list[str | None] = []
+        for heading in found:
+            roles.append(ROLES[heading[1]] if heading and ROLES[heading[1]] not in roles else None)
+        is_prose = separator == " " and None in roles
+        if "start" in roles and {"end", "duration"} & set(roles) and not is_prose:
+            if "label" not in roles:
+                others = [index for index, role in enumerate(roles) if not role and fields[index]]
+                if len(others) != 1:
+                    raise ValueError("the header names no label column; call it label")
+                roles[others[0]] = "label"
+            times = ("start", "end", "duration")
+            units = {UNITS.get(h[2], 1) for h, r in zip(found, roles, strict=True) if h and r in times}
+            if len(units) > 1:
+                raise ValueError("the header's times are in different units")
+            return Layout(separator, tuple(roles), units.pop(), fields == INA_HEADER)
+    return None
+
+
+def _guess(line: str) -> Layout | None:
+    """Without a header, the two times show where the other columns are."""
+    for separator in SEPARATORS:
+        shape = "".join("w" if parse_time(f) is None or f.endswith(",") else "n" for f in _fields(line, separator))
+        if separator in ", " and re.match("n{3,}w", shape):
+            if separator == " ":
+                raise ValueError("more than two numbers come before the label; add a header row")
+            raise ValueError("commas may be separators or decimal marks here; use tabs or semicolons")
+        if re.match("wnn.", shape) or re.match("nnnw", shape):
+            if separator != " " or shape == "wnnw":
+                return Layout(separator, ("file", "start", "end", "label", "confidence"))
+        elif shape == "wnn" and separator != " ":
+            return Layout(separator, ("label", "start", "end"))
+        elif shape.startswith("nn"):
+            return Layout(separator, ("start", "end", "label", "confidence"))
+    return None
+
+
+def _time(cells: dict[str | None, str], role: str, unit: float) -> float:
+    seconds = parse_time(cells.get(role, ""))
+    if seconds is None or seconds < 0:
+        found = f"{cells[role][:40]!r} isn't a time" if cells.get(role) else "is missing"
+        raise ValueError(f"the {role} {found}; write seconds or h:mm:ss.s")
+    return seconds * unit
+
+
+def _row(line: str, layout: Layout, has_header: bool) -> tuple[str, Segment]:
+    fields, roles = _fields(line, layout.separator), layout.roles
+    if layout.separator == " " and "label" in roles[-2:]:
+        # A label may hold spaces. A number after it could be its last word or a confidence.
+        at = roles.index("label")
+        if not has_header or at == len(roles) - 1:
+            fields[at:] = [" ".join(fields[at:])]
+    if len(fields) > len(roles):
+        raise ValueError(f"has {len(fields)} fields, not {len(roles)}; add a header row, or quotes")
+    cells = dict(zip(roles, fields, strict=False))
+    start = _time(cells, "start", layout.unit)
+    if "end" in roles:
+        end = _time(cells, "end", layout.unit)
+    else:
+        end = round(start + _time(cells, "duration", layout.unit), 9)
+    if end < start:
+        raise ValueError(f"ends at {end:g}, before its start at {start:g}")
+    label = tidy(from_cell(cells.get("label", "")))
+    if not label and end > start:
+        raise ValueError("has no label")
+    confidence = None
+    if text := cells.get("confidence"):
+        confidence = parse_time(text.rstrip("%"))
+        if confidence is None or not 0 <= (confidence := confidence / (100 if "%" in text else 1)) <= 1:
+            raise ValueError(f"{text[:40]!r} isn't a confidence from 0 to 1; name the columns in a header")
+    name = cells.get("file", "")
+    name = name and (from_line(name) if layout.separator == "\t" else from_cell(name))
+    return name, Segment(start, end, INA_LABELS.get(label, label) if layout.is_ina else label, confidence)
+
+
+def _looks_like_data(line: str) -> bool:
+    """A title may hold numbers, but it doesn't begin with a time in a field of its own."""
+    for separator in "\t;|,":
+        fields = _fields(line, separator)[: 1 if separator == "," else 2]
+        if len(_fields(line, separator)) > 2 and any(parse_time(f) is not None for f in fields):
+            return True
+    return bool(re.match(r"\s*\d+([.:,]\d+\s+\S+\s+\S+\s*$|[.:,\d]*[\t;]\S)", line))
+
+
+def read(text: str) -> Iterator[tuple[str, Segment]]:
+    """Each row's recording ("" without a file column) and segment."""
+    layout, has_header, titles = None, False, []
+    for number, line in enumerate(re.split("\r\n?|\n", text), 1):
+        # A backslash begins Audacity's frequency range for the label above.
+        if not line.strip(' \t;,|"\xa0\x1a') or line.startswith("\\\t"):
+            continue
+        try:
+            if layout:
+                try:
+                    yield _row(line, layout, has_header)
+                    continue
+                except ValueError:
+                    # It may be a comment, a repeated header, or typed with another separator.
+                    other = _guess(line)
+                    if other and other.separator != layout.separator and other.roles[:3] == layout.roles[:3]:
+                        yield _row(line, layout._replace(separator=other.separator), has_header)
+                    elif not (line.startswith("#") or _header(line) == layout):
+                        raise
+            elif not line.startswith("#") and (layout := _guess(line)):
+                yield _row(line, layout, has_header)
+            elif layout := _header(line):
+                has_header = True
+            elif _looks_like_data(line):
+                raise ValueError("isn't a start, an end and a label")
+            elif not line.startswith("#"):
+                titles.append(number)
+        except (ValueError, csv.Error) as error:
+            raise BadRow(number, str(error)) from None
+    if titles and not layout:
+        raise BadRow(titles[0], "isn't a start, an end and a label")
