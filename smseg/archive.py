@@ -4,7 +4,7 @@ import shutil
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -112,13 +112,9 @@ class Archive:
 def read(source: Source) -> Iterator[Archive]:
     if source.peek(len(MARK)) != MARK:
         raise Fault("isn't an smseg .npz file" if source.peek(1) else "is empty")
-    with ExitStack() as stack:
-        file: IO[bytes] = source
-        if not source.is_file:  # a zip file's index is at its end
-            import tempfile
-
-            file = stack.enter_context(tempfile.TemporaryFile())
-            shutil.copyfileobj(source, file, 1 << 20)
+    with source.on_disk() as file:  # a zip file's index is at its end
         with damage_reported():
-            archive = Archive(stack.enter_context(zipfile.ZipFile(file)))
-        yield archive
+            members = zipfile.ZipFile(file)
+            archive = Archive(members)
+        with members:
+            yield archive

@@ -1,7 +1,6 @@
 """The training audio on disk: for each source, its 16 kHz clips laid end to end."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +28,7 @@ EMPHASIS = {
     "tuxpaint": 0.8,
     "fillets": 0.7,
     "vocoded": 0.9,
+    "sung": 1.3,
     "accompaniments": 4.0,
     "tom-lehrer": 0.25,
     "procedural": 2.0,
@@ -40,24 +40,19 @@ EMPHASIS = {
 }
 
 
-@dataclass
 class Source:
-    name: str
-    samples: Integers
-    edges: Integers
-
-    def __len__(self) -> int:
-        return len(self.edges) - 1
+    def __init__(self, name: str, clips: list[Integers]) -> None:
+        self.name, self.clips = name, clips
+        self.ends = np.cumsum([len(clip) for clip in clips])
 
     def clip(self, index: int) -> Integers:
-        index %= len(self)
-        return self.samples[self.edges[index] : self.edges[index + 1]]
+        return self.clips[index % len(self.clips)]
 
     def pick(self, random: Random) -> int:
         """A clip's index: half the time by length, so that short ones don't crowd out long ones."""
         if random.random() < 0.5:
-            return int(random.integers(len(self)))
-        return int(np.searchsorted(self.edges, random.integers(self.edges[-1]), "right")) - 1
+            return int(random.integers(len(self.clips)))
+        return int(np.searchsorted(self.ends, random.integers(self.ends[-1]), "right"))
 
 
 def is_stored(folder: Path, kind: str, name: str) -> bool:
@@ -80,8 +75,11 @@ class Bank:
             kind, name = path.parent.name, path.stem
             if (name in HELD_OUT.get(kind, ())) == held_out:
                 samples = np.asarray(np.memmap(path.with_suffix(".samples"), np.int16, "r"))
-                source = Source(name, samples, np.fromfile(path, np.int64))
-                self.sources.setdefault(kind, []).append(source)
+                edges, doubtful = np.fromfile(path, np.int64), path.with_suffix(".doubtful")
+                left_out = set(np.fromfile(doubtful, np.int64)) if doubtful.exists() else set()
+                clips = [c for n, c in enumerate(np.split(samples, edges[1:-1])) if n not in left_out]
+                if clips:
+                    self.sources.setdefault(kind, []).append(Source(name, clips))
         self.shares = {kind: _shares(sources) for kind, sources in self.sources.items()}
 
     def draw(self, kind: str, random: Random) -> Source:
@@ -89,7 +87,7 @@ class Bank:
 
 
 def _shares(sources: list[Source]) -> Floats:
-    weights = np.sqrt([len(source.samples) for source in sources])
+    weights = np.sqrt([source.ends[-1] for source in sources])
     for index, source in enumerate(sources):
         weights[index] *= next((v for k, v in EMPHASIS.items() if source.name.startswith(k)), 1)
     shares: Floats = weights / weights.sum()

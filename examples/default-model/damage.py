@@ -18,6 +18,16 @@ def levelled(sound: Floats, decibels: float = 0) -> Floats:
     return sound * (gain(decibels) / (float(np.sqrt(sound @ sound / len(sound))) + 1e-9))
 
 
+def beside(voice: Floats, sound: Floats, decibels: float) -> Floats:
+    """`sound` at a loudness relative to the voice's. Bass counts for less, as it does to the ear."""
+
+    def loudness(samples: Floats) -> float:
+        bright = samples[1:] - 0.95 * samples[:-1]
+        return float(samples @ samples * (bright @ bright)) ** 0.25 + 1e-9
+
+    return sound * (gain(decibels) * loudness(voice) / loudness(sound))
+
+
 def noise(length: int, random: Random) -> Floats:
     """Hiss, rumble or room tone, now and then with mains hum or a whine."""
     count = length // 2 + 1
@@ -25,11 +35,11 @@ def noise(length: int, random: Random) -> Floats:
     knots = np.cumsum(random.normal(-0.25, random.uniform(0, 0.6), 12))
     coarse = np.exp(np.interp(np.log(np.linspace(1, 150, 512)), np.linspace(0, 5, 12), knots))
     bins *= np.repeat(coarse.astype(np.float32), count // 512 + 1)[:count]
-    if random.random() < 0.3:
-        partials = np.arange(1, random.integers(2, 14)) * random.choice([50, 60]) * length // RATE
-        bins[partials] = np.linalg.norm(bins) * random.lognormal(-1.5, 1, len(partials))
-    if random.random() < 0.25:
-        whines = random.integers(count // 80, count, random.integers(1, 5))
+    if random.random() < 0.4:
+        partials = np.arange(1, random.choice([2, 3, 4, 7, 14, 40])) * random.choice([50, 60]) * length // RATE
+        bins[partials] = np.linalg.norm(bins) * random.lognormal(-2, 1, len(partials)) * np.exp(random.normal())
+    if random.random() < 0.35:
+        whines = random.integers(count // 80, count // random.choice([1, 3, 10]), random.integers(1, 6))
         bins[whines] = np.linalg.norm(bins) * random.lognormal(-2, 1, len(whines))
     return levelled(fft.irfft(bins, length))
 

@@ -3,7 +3,7 @@
 import numpy as np
 import soxr
 from bank import Bank, Random, Source
-from damage import compress, distort, levelled, noise, reverberate, tilt
+from damage import beside, compress, distort, levelled, noise, reverberate, tilt
 
 from smseg.arrays import Floats, Integers
 from smseg.features.frontend import HOP, RATE
@@ -89,7 +89,7 @@ class Studio:
         return levelled(sound)
 
     def music(self) -> Floats:
-        shares = {"music": 0.47, "song": 0.11, "singing": 0.1, "band": 0.26, "rap": 0.06}
+        shares = {"music": 0.43, "song": 0.11, "singing": 0.14, "band": 0.26, "rap": 0.06}
         kind = self.random.choice(list(shares), p=list(shares.values()))
         if kind == "band":
             singer = self.produced(self.take("singing", (0.75, 1.3), gap=1.5), 0.7, 0.6)
@@ -129,11 +129,11 @@ class Studio:
         if label == SPEECH:
             return self.surrounded(self.voice(), 0.4, 2)
         if label == MUSIC:
-            return self.surrounded(self.music(), 0.15, -4)
+            return self.surrounded(self.music(), 0.12, -6, -4)
         if label == EFFECT:
             return self.surrounded(self.effect(), 0, 0)
-        bed = self.between(-22, -1)
-        mixed = self.voice(pausing=0.1) + levelled(self.music(), bed)
+        bed, voice = self.between(-22, -1), self.voice(pausing=0.1)
+        mixed = voice + beside(voice, self.music(), bed)
         return self.surrounded(mixed, 0.1, bed - 3, bed - 4)
 
     def ramp(self, longest: float) -> Floats:
@@ -155,7 +155,7 @@ class Studio:
         elif style == 1:
             before, after = SPEECH, BOTH
             sound = self.surrounded(self.voice(), 0.1, -22, -25)
-            sound = sound + levelled(self.music(), self.between(-20, -4)) * ramp
+            sound = sound + beside(sound, self.music(), self.between(-20, -4)) * ramp
         else:
             before, after = MUSIC, BOTH
             ducking = 1 - ramp * self.between(0, 0.8)
@@ -166,5 +166,5 @@ class Studio:
     def scene(self) -> Scene:
         if self.chance(0.12):
             return self.transition()
-        label = self.random.choice(4, p=[0.31, 0.33, 0.12, 0.24])
+        label = self.random.choice(4, p=[0.31, 0.32, 0.12, 0.25])
         return self.steady(label), np.full(FRAMES, label)

@@ -90,6 +90,24 @@ def saw(random: Random) -> Floats:
     return (sound + _noise(random) * _between(0.2, 1.5, random)) * np.exp(3 * throttle)
 
 
+def calls(random: Random) -> Floats:
+    """Barks, wails, crows and laughs: one arched, rough call, repeated with small changes."""
+    hertz, seconds = _between(280, 900, random), _between(0.1, 1.6, random)
+    arch, fall, rest = random.uniform(0.05, 0.6), random.uniform(-0.1, 0.4), _between(0.05, 1, random)
+    pitch, envelope, at = np.full(LENGTH, hertz), np.zeros(LENGTH), 0
+    while (length := int(RATE * seconds * random.lognormal(0, 0.3))) < LENGTH - at:
+        time = np.linspace(0, 1, length)
+        bend = arch * np.sin(np.pi * time**0.6).clip(0) ** 0.6 - fall * time
+        pitch[at : at + length] *= np.exp(bend + random.normal(0, 0.04))
+        envelope[at : at + length] = np.sin(np.pi * time**0.5).clip(0) ** 0.7 * random.lognormal(0, 0.3)
+        at += length + int(RATE * rest * random.lognormal(0, 0.5))
+    pitch *= np.exp(_between(0.004, 0.06, random) * _drift(_between(15, 200, random), random))
+    phase = 2 * np.pi * np.cumsum(pitch) / RATE
+    throat = np.sum([np.sin(n * phase) * (n * pitch < 7800) / n**0.7 for n in range(1, 17)], axis=0)
+    throat += random.normal(0, _between(0.03, 1.5, random), LENGTH)
+    return _colour(np.diff(throat * envelope, prepend=0), random, 7)
+
+
 def rotor(random: Random) -> Floats:
     blades = np.cumsum(_between(4, 30, random) * np.exp(0.02 * _drift(1, random))) / RATE % 1
     chop = _noise(random) * np.exp(-blades * random.uniform(2, 10))
@@ -131,6 +149,6 @@ def weather(random: Random) -> Floats:
 
 
 def effects(count: int, random: Random) -> Iterator[Floats]:
-    makers = [tone, alarm, engine, saw, rotor, applause, ticking, weather]
+    makers = [tone, alarm, engine, saw, calls, rotor, applause, ticking, weather]
     for index in range(count):
         yield makers[index % len(makers)](random)

@@ -64,14 +64,17 @@ def _usual_pitch(voice: Voice) -> float:
 
 def sing(voice: Voice, random: Random) -> Floats:
     """Hold each syllable's vowel for a note of a random tune, with glides and vibrato."""
-    beat = random.uniform(16, 36)
+    # Untrained singers are brisk, stay near their speaking pitch, and have little vibrato.
+    trained = random.random() < 0.35
+    beat = random.uniform(16, 36) if trained else random.uniform(17, 30)
+    lengths = [1, 1, 1, 2, 2, 2, 3, 4, 6] if trained else [1, 1, 1, 1, 1, 1, 2, 2, 2, 3]
     scale = np.add.outer([-12, 0, 12], SCALES[random.integers(len(SCALES))]).ravel()
     degree = len(scale) // 3 + 2
     borders = [0, *(voice.syllables[1:] + voice.syllables[:-1]) // 2, len(voice.pitch) - 1]
     frames, notes, ages = [], [], []
     for start, peak, end in zip(borders, voice.syllables, borders[1:], strict=False):
         spoken = min(end - start, 30)
-        length = max(int(beat * random.choice([1, 1, 1, 2, 2, 2, 3, 4, 6])), spoken)
+        length = max(int(beat * random.choice(lengths)), spoken)
         onset = max((spoken - 6) * (peak - start) // (end - start), 1)
         knots = [0, onset, length - max(spoken - 6 - onset, 1), length]
         frames.append(np.interp(np.arange(length), knots, [start, peak - 3, peak + 3, end]))
@@ -83,11 +86,11 @@ def sing(voice: Voice, random: Random) -> Floats:
     age = np.concatenate(ages)
     tune = gaussian_filter1d(np.concatenate(notes).astype(float), random.uniform(1.5, 5))
     cycles = np.cumsum(random.uniform(4.8, 6.8) + 0.3 * _wander(len(age), 20, random)) / FRAME_RATE
-    depth = random.choice([0, 0.2, 0.4, 0.7, 1.2]) * (age / random.uniform(8, 45)).clip(0, 1)
+    depth = random.choice([0, 0.2, 0.4, 0.7, 1.2] if trained else [0, 0, 0.2]) * (age / random.uniform(8, 45)).clip(0, 1)
     tune += depth * np.sin(2 * np.pi * cycles) - random.uniform(0, 2) * np.exp(-age / 7)
     tune += random.uniform(0.05, 0.3) * _wander(len(age), 8, random) + random.normal(0, 0.05, len(age))
-    pitch = _usual_pitch(voice) * random.uniform(1, 1.7) * 2 ** (tune / 12)
-    return voice.render(np.concatenate(frames), pitch, random.uniform(0, 1.3))
+    pitch = _usual_pitch(voice) * random.uniform(0.95, 1.7 if trained else 1.35) * 2 ** (tune / 12)
+    return voice.render(np.concatenate(frames), pitch, random.uniform(0, 1.3 if trained else 0.5))
 
 
 def declaim(voice: Voice, random: Random) -> Floats:

@@ -24,9 +24,9 @@ def main(build: Path, seed: int) -> None:
     bank.shares["speech"] /= bank.shares["speech"].sum()
     random = np.random.default_rng(seed).spawn(5)
     for kind, name, clips in [
-        ("effect", "procedural", effects(800, random[0])),
+        ("effect", "procedural", effects(1000, random[0])),
         ("music", "accompaniments", accompaniments(400, random[1])),
-        ("singing", "sung", voices("sung", 600, bank, random[2])),
+        ("singing", "sung", voices("sung", 900, bank, random[2])),
         ("speech", "vocoded", voices("declaimed", 600, bank, random[3])),
         ("rap", "rapped", voices("rap", 250, bank, random[4])),
     ]:

@@ -16,7 +16,7 @@ from torch_network import Network
 
 BATCH, FRESH_SCENES = 8, 6
 CHECKPOINT_EVERY = 250
-LEARNING_RATE, WEIGHT_DECAY = 0.004, 0.1
+LEARNING_RATE, WEIGHT_DECAY = 0.007, 0.1
 
 
 class Muon(torch.optim.Optimizer):

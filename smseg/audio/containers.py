@@ -7,6 +7,7 @@ import numpy as np
 from av.container import InputContainer
 
 from smseg.audio.damage import Timeline, looks_cut_short
+from smseg.audio.ogg import Link
 from smseg.audio.sound import PIECE, Complain, Sound, check_limits
 from smseg.audio.source import Source
 from smseg.errors import Fault
@@ -16,13 +17,11 @@ LIVE_SECONDS = 0.1
 MOST_READ_ERRORS = 10000
 
 
-def open_container(source: Source) -> InputContainer:
+def open_container(source: Source | Link) -> InputContainer:
     # With no protocol allowed, a playlist can't make FFmpeg open a URL or another file.
     options = {"protocol_whitelist": "none"}
     try:
-        return av.open(
-            source, "r", container_options=options, buffer_size=READ_SIZE, metadata_errors="replace"
-        )
+        return av.open(source, "r", container_options=options, buffer_size=READ_SIZE)
     except av.FFmpegError:
         raise Fault("not audio in a known format, or too damaged to open") from None
 
@@ -71,8 +70,8 @@ def _silence(seconds: float, like: av.AudioFrame) -> Iterator[Sound]:
         yield Sound(np.zeros((length, channels), np.int16), like.rate)
 
 
-def decode(source: Source, track: int | None, complain: Complain) -> Iterator[Sound]:
-    with open_container(source) as container:
+def decode(source: Source, track: int | None, complain: Complain, link: Link | None = None) -> Iterator[Sound]:
+    with open_container(link or source) as container:
         stream = choose_track(container, track)
         if stream.rate:
             check_limits(stream.rate, max(stream.channels, 1))

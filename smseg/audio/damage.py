@@ -1,6 +1,5 @@
 """Noticing lost audio in a compressed stream, so that what follows keeps its place in time."""
 
-import os
 import re
 
 import av
@@ -18,7 +17,6 @@ TAG = re.compile(rb"ID3[\x02-\x04]\x00|APETAGEX|LYRICSBEGIN|^TAG|TAG.{125}$", re
 SHORTEST_GAP, LONGEST_GAP = 0.15, 3600.0
 LENGTH_TOLERANCE = 0.5
 SMALLEST_SKIP = 2048
-LARGEST_OGG_PAGE = 65307
 
 
 class Timeline:
@@ -119,21 +117,12 @@ def _stated_seconds(container: InputContainer, stream: av.AudioStream) -> float:
     return (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0
 
 
-def _ogg_is_finished(source: Source) -> bool:
-    tail = os.pread(source.fileno(), LARGEST_OGG_PAGE, max(source.size - LARGEST_OGG_PAGE, 0))
-    page = tail[tail.rfind(b"OggS\0") :].ljust(27, b"\0")
-    size = 27 + page[26] + sum(page[27 : 27 + page[26]])
-    return bool(page[5] & 4) and size <= len(page)
-
-
 def looks_cut_short(
     container: InputContainer, stream: av.AudioStream, source: Source, decoded: float
 ) -> bool:
     name, stated = container.format.name, _stated_seconds(container, stream)
-    if name == "ogg":
-        return source.is_file and not _ogg_is_finished(source)
     # These have no stated length, only FFmpeg's guess from timestamps or the file's size.
     guessed = stated * (stream.bit_rate or 0) / 8 < 1.01 * source.size
-    if name in {"mpegts", "mpeg"} or (name in BARE_FORMATS and guessed):
+    if name in {"mpegts", "mpeg", "ogg"} or (name in BARE_FORMATS and guessed):
         return False
     return decoded < stated - LENGTH_TOLERANCE

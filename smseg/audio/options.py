@@ -1,4 +1,4 @@
-"""Which part of a recording to read, and how."""
+"""The choices in reading and writing audio. The command line needs them without numpy."""
 
 from typing import NamedTuple
 
@@ -20,6 +20,24 @@ ENCODINGS = {
     "s8": ("PCM_S8", 1, "FILE"),
     "alaw": ("ALAW", 1, "FILE"),
     "mulaw": ("ULAW", 1, "FILE"),
+}
+# Audio to write, by suffix: FFmpeg's muxer and encoder. {} is filled with the source's sample format.
+TYPES = {
+    "wav": ("wav", "pcm_{}le"),
+    "w64": ("w64", "pcm_{}le"),
+    "aiff": ("aiff", "pcm_{}be"),
+    "aif": ("aiff", "pcm_{}be"),
+    "au": ("au", "pcm_{}be"),
+    "caf": ("caf", "pcm_{}le"),
+    "flac": ("flac", "flac"),
+    "wv": ("wv", "wavpack"),
+    "mka": ("matroska", "flac"),
+    "mp3": ("mp3", "libmp3lame"),
+    "mp2": ("mp2", "mp2"),
+    "m4a": ("ipod", "aac"),
+    "aac": ("adts", "aac"),
+    "ogg": ("ogg", "vorbis"),
+    "opus": ("opus", "libopus"),
 }
 
 

@@ -82,7 +82,7 @@ def _describe(chunks: dict[bytes, bytes], size: int) -> Wav | None:
     return Wav(Raw(rate, channels, encoding), None if unknown else size, bass)
 
 
-def _is_trailer(data: bytes) -> bool:
+def is_trailer(data: bytes) -> bool:
     """Whether `data`, found where the header says that the samples end, is metadata."""
     return any(
         start.startswith((b"ID3", b"TAG", b"APETAGEX", *WAV_MARKS))
@@ -96,7 +96,7 @@ def _pieces(
 ) -> Iterator[tuple[bytearray, bool]]:
     """The samples' bytes, past the stated size if more follow, and whether input has paused."""
     piece = bytearray()
-    while size != 0 or not _is_trailer(source.peek(9)):
+    while size != 0 or not is_trailer(source.peek(9)):
         size = size or None
         data = source.read(min(size or most, most - len(piece)))
         if not data:

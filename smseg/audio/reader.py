@@ -13,6 +13,30 @@ from smseg.errors import Fault, blame, display_name
 
 # Some programs store floats at the scale of 16-bit integers. Nothing real lies far beyond.
 LARGEST_FLOAT = 1e5
+# Bytes after the audio on a pipe: tags are smaller.
+LARGEST_LEFT_OVER = 1 << 18
+
+
+def _decode_container(source: Source, track: int | None, complain: Complain) -> Iterator[Sound]:
+    from smseg.audio import containers, mp3, ogg, unfinished
+
+    if source.peek(len(ogg.MARK)) == ogg.MARK:
+        while source.peek(len(ogg.MARK)) == ogg.MARK:
+            link = ogg.Link(source)
+            yield from containers.decode(source, track, complain, link)
+            if not link.is_finished:
+                complain("is cut short")
+    elif source.is_file:
+        unfinished.mend(source)
+        yield from containers.decode(source, track, complain)
+    elif source.peek(8)[4:] == b"ftyp" and b"moov" not in source.peek(256):
+        with source.on_disk() as copy:  # this MP4's index comes after its samples
+            yield from containers.decode(copy, track, complain)
+    else:
+        padding, sounds = mp3.padding(source), containers.decode(source, track, complain)
+        yield from sounds if padding is None else mp3.trimmed(sounds, padding, complain)
+        if len(source.peek(LARGEST_LEFT_OVER)) == LARGEST_LEFT_OVER:
+            complain("goes on past the length in its header, which can be mended only in a file")
 
 
 def decode(source: Source, reading: Reading, complain: Complain) -> Iterator[Sound]:
@@ -20,9 +44,7 @@ def decode(source: Source, reading: Reading, complain: Complain) -> Iterator[Sou
         raise Fault("is empty")
     wav = pcm.Wav(reading.raw) if reading.raw else pcm.read_header(source)
     if not wav:
-        from smseg.audio import containers
-
-        return containers.decode(source, reading.track, complain)
+        return _decode_container(source, reading.track, complain)
     if (reading.track or 1) > 1:
         raise Fault(f"has no track {reading.track}, only 1")
     return pcm.decode(source, wav, complain)
@@ -50,7 +72,7 @@ def select(sounds: Iterable[Sound], reading: Reading, complain: Complain) -> Ite
         if reading.end is not None and seconds >= reading.end:
             break
     if not found:
-        raise Fault(f"ends at {seconds:.3f} s, before the start" if seconds else "holds no audio")
+        raise Fault(f"ends at {seconds:.3f} s, before the start" if seconds else "holds no audio that can be decoded")
 
 
 def _checked(sounds: Iterable[Sound], damage: list[str], strict: bool, warn: Complain) -> Iterator[Sound]:

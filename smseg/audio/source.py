@@ -3,8 +3,11 @@
 import io
 import os
 import select
+import shutil
 import stat
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from smseg.errors import Fault
 
@@ -25,6 +28,11 @@ class Source(io.FileIO):
         self.bytes_read = self.last_read = 0
         self._peeked = b""
         self._patience = PATIENCE
+        self._amendments: dict[int, int] = {}
+
+    def amend(self, offset: int, data: bytes) -> None:
+        """Have later reads of a file see `data` at `offset`."""
+        self._amendments.update(enumerate(data, offset))
 
     def seekable(self) -> bool:
         return self.is_file
@@ -32,6 +40,8 @@ class Source(io.FileIO):
     def read(self, size: int | None = -1) -> bytes:
         data = self._peeked[:size] or super().read(size)
         self._peeked = self._peeked[len(data) :]
+        if self._amendments and (at := self.tell() - len(data)) <= max(self._amendments):
+            data = bytes(self._amendments.get(offset, byte) for offset, byte in enumerate(data, at))
         self.bytes_read += len(data)
         self.last_read = len(data)
         if self._patience <= 0:
@@ -65,3 +75,17 @@ class Source(io.FileIO):
         data = self.read_fully(size)
         self.unread(data)
         return data
+
+    @contextmanager
+    def on_disk(self) -> Iterator["Source"]:
+        """The file itself, or a temporary copy of what comes through a pipe."""
+        if self.is_file and isinstance(self.name, str):
+            yield self
+            return
+        import tempfile
+
+        with tempfile.NamedTemporaryFile(prefix="smseg-") as copy:
+            shutil.copyfileobj(self, copy, 1 << 20)
+            copy.flush()
+            with Source(copy.name) as source:
+                yield source

@@ -1,0 +1,59 @@
+"""What a cut inherits from its source: codec, tags and cover."""
+
+import re
+from contextlib import suppress
+from typing import NamedTuple
+
+import av
+from av.container import InputContainer
+
+from smseg.audio.containers import choose_track, open_container
+from smseg.audio.options import Reading
+from smseg.audio.source import Source
+from smseg.audio.unfinished import mend
+from smseg.errors import blame
+
+# These describe the source's bytes or length, and would be wrong in a cut.
+STALE_TAGS = re.compile(
+    r"encoder|duration|tlen|tsse|itunsmpb|major_brand|minor_version|compatible_brands|handler_name"
+    r"|vendor_id|time_reference|cuesheet|bps|number_of_.*|_statistics.*|chapter\d.*",
+    re.IGNORECASE,
+)
+
+
+class Picture(NamedTuple):
+    codec: str
+    width: int
+    height: int
+    data: bytes
+
+
+class Origin(NamedTuple):
+    codec: str = ""
+    bit_rate: int = 0
+    layout: str = ""
+    tags: dict[str, str] = {}
+    cover: Picture | None = None
+
+    @property
+    def is_lossless(self) -> bool:
+        return not self.codec or self.codec.startswith("pcm_") or av.Codec(self.codec).lossless
+
+
+def _opened(source: Source) -> InputContainer:
+    mend(source)
+    return open_container(source)
+
+
+def probe(path: str, reading: Reading) -> Origin:
+    if reading.raw:
+        return Origin(f"pcm_{reading.raw.encoding}")
+    with blame(path), Source(path) as source, _opened(source) as container:
+        stream = choose_track(container, reading.track)
+        tags = {k: v for k, v in (stream.metadata | container.metadata).items() if not STALE_TAGS.fullmatch(k)}
+        cover = None
+        for video in container.streams.video:
+            if video.disposition & av.stream.Disposition.attached_pic and not cover:
+                with suppress(av.FFmpegError):
+                    cover = Picture(video.codec.name, video.width, video.height, bytes(next(container.demux(video))))
+        return Origin(stream.codec.canonical_name, stream.bit_rate or 0, stream.layout.name, tags, cover)
