@@ -126,7 +126,12 @@ def _model(model: Model | Path) -> tuple[Model, str]:
     return (model, "given") if isinstance(model, Model) else (load_model(model), os.fspath(model))
 
 
-def _segments(audio: Path | Features | Iterable[Samples], rate: int | None, model: Model | Path, options: Options) -> Iterator[Segment]:
+def _segments(
+    audio: Path | Features | Iterable[Samples],
+    rate: int | None,
+    model: Model | Path,
+    options: Options,
+) -> Iterator[Segment]:
     reading, decoding, cores = _settled(options)
     loaded, name = _model(model)
     if isinstance(audio, str | os.PathLike):
@@ -146,7 +151,11 @@ def _segments(audio: Path | Features | Iterable[Samples], rate: int | None, mode
 
 
 def classify(
-    audio: Path | Samples | Features, rate: int | None = None, *, model: Model | Path = DEFAULT, **options: Unpack[Options]
+    audio: Path | Samples | Features,
+    rate: int | None = None,
+    *,
+    model: Model | Path = DEFAULT,
+    **options: Unpack[Options],
 ) -> list[Segment]:
     """The segments of a file, of features, or of (samples,) or (samples, channels) at `rate`."""
     with _one_blas_thread():
@@ -155,7 +164,11 @@ def classify(
 
 
 def classify_stream(
-    audio: Path | Iterable[Samples], rate: int | None = None, *, model: Model | Path = DEFAULT, **options: Unpack[Options]
+    audio: Path | Iterable[Samples],
+    rate: int | None = None,
+    *,
+    model: Model | Path = DEFAULT,
+    **options: Unpack[Options],
 ) -> Iterator[Segment]:
     """Each segment as soon as it is final, from a file, a FIFO, or arrays that may never end."""
     # One core, so that the caller's iterator is only ever run in the caller's thread.
@@ -195,10 +208,20 @@ def extract(
         if isinstance(labels, str | os.PathLike):
             labels = LabelSet(os.fspath(labels)).of(path)
         if label or labels:
-            recording = pipeline.with_labels(recording, tidy(label) if label else _as_segments(labels or ()), reading)
+            recording = pipeline.with_labels(
+                recording, tidy(label) if label else _as_segments(labels or ()), reading
+            )
         blocks = list(recording.blocks)
     rows, end = np.concatenate([block.rows for block in blocks]), blocks[-1].seconds
-    return Features(rows[:, :-1], rows[:, -1], reading.start, end, recording.labels_until(end), path, extractor.signature)
+    return Features(
+        rows[:, :-1],
+        rows[:, -1],
+        reading.start,
+        end,
+        recording.labels_until(end),
+        path,
+        extractor.signature,
+    )
 
 
 def train(
@@ -219,15 +242,27 @@ def train(
                 yield from read_features([os.fspath(item)])
 
     old = _model(base)[0] if base else None
-    kind, chosen = choose_settings(classifier, settings, (old.classifier, old.settings) if old else None)
+    kind, chosen = choose_settings(
+        classifier, settings, (old.classifier, old.settings) if old else None
+    )
     with _one_blas_thread():
-        return training.fit_model(training.gather(parts()), [os.fspath(path) for path in extractors], kind, chosen, old)
+        return training.fit_model(
+            training.gather(parts()), [os.fspath(path) for path in extractors], kind, chosen, old
+        )
 
 
-def evaluate(reference: Labels, estimate: Labels, *, cell: float = evaluation.CELL, collar: float = evaluation.COLLAR) -> evaluation.Report:
+def evaluate(
+    reference: Labels,
+    estimate: Labels,
+    *,
+    cell: float = evaluation.CELL,
+    collar: float = evaluation.COLLAR,
+) -> evaluation.Report:
     """What `smseg evaluate --json` prints, for label files, folders or segments."""
     if isinstance(reference, str | os.PathLike) and isinstance(estimate, str | os.PathLike):
-        return evaluation.score(evaluation.paired(os.fspath(reference), os.fspath(estimate)), cell, collar)
+        return evaluation.score(
+            evaluation.paired(os.fspath(reference), os.fspath(estimate)), cell, collar
+        )
 
     def segments(labels: Labels) -> list[Segment]:
         if not isinstance(labels, str | os.PathLike):

@@ -70,7 +70,9 @@ class Rows:
     def take(self, count: int) -> Floats:
         width = int(np.prod(self.shape[1:]))
         with damage_reported():
-            rows = np.frombuffer(self._member.read(4 * count * width), np.float32).reshape(count, width)
+            rows = np.frombuffer(self._member.read(4 * count * width), np.float32).reshape(
+                count, width
+            )
             if not np.isfinite(rows).all():
                 raise ValueError("some features aren't finite")
         return rows
@@ -90,7 +92,9 @@ class Archive:
             raise Fault("isn't an smseg .npz file")
         self.kind, self.version = str(self["kind"]), int(self["version"])
         if self.version > VERSION:
-            raise Fault(f"has format version {self.version}, and this smseg reads {VERSION}; upgrade it")
+            raise Fault(
+                f"has format version {self.version}, and this smseg reads {VERSION}; upgrade it"
+            )
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         with self._members.open(f"{name}.npy") as member:

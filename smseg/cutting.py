@@ -36,7 +36,9 @@ def joined(segments: Iterable[Segment]) -> list[Segment]:
 
 
 def downmixed(sounds: Iterable[Sound]) -> Iterator[Sound]:
-    return (Sound(block.rows[:, None], block.rate) for block in mono_blocks(sounds) if len(block.rows))
+    return (
+        Sound(block.rows[:, None], block.rate) for block in mono_blocks(sounds) if len(block.rows)
+    )
 
 
 def _faded(sound: Sound, since_cut: float, until_cut: float, fade: float) -> Sound:
@@ -52,7 +54,11 @@ def _faded(sound: Sound, since_cut: float, until_cut: float, fade: float) -> Sou
 
 
 def excerpts(
-    sounds: Iterable[Sound], spans: Sequence[Segment], start: float, fade: float, must_fit: Sequence[Segment]
+    sounds: Iterable[Sound],
+    spans: Sequence[Segment],
+    start: float,
+    fade: float,
+    must_fit: Sequence[Segment],
 ) -> Iterator[tuple[int, Sound]]:
     """Pieces of each span, with its index. They fade where they were cut from other audio."""
     index, seconds = 0, start
@@ -65,7 +71,9 @@ def excerpts(
 
         while index < len(spans):
             first, stop = (
-                math.inf if time == math.inf or (not following and time >= end - ROUNDING) else round(time * rate) - round(seconds * rate)
+                math.inf
+                if time == math.inf or (not following and time >= end - ROUNDING)
+                else round(time * rate) - round(seconds * rate)
                 for time in spans[index][:2]
             )
             if first >= length:

@@ -33,7 +33,9 @@ class Decoding(NamedTuple):
     def shortest(self, model: Model) -> list[int]:
         """Per class, in steps."""
         if unknown := [name for name in self.min_duration if name and name not in model.classes]:
-            raise SmsegError(f"the model has no class {unknown[0]}, only {', '.join(model.classes)}")
+            raise SmsegError(
+                f"the model has no class {unknown[0]}, only {', '.join(model.classes)}"
+            )
         usual = self.min_duration.get(None, model.settings.min_duration)
         seconds = [self.min_duration.get(name, usual) for name in model.classes]
         steps = [max(math.ceil(length / model.extractor.step - 1e-6), 1) for length in seconds]
@@ -43,7 +45,11 @@ class Decoding(NamedTuple):
         return steps
 
     def longest(self, model: Model) -> float:
-        return math.floor(self.max_duration / model.extractor.step + 1e-6) if self.max_duration else math.inf
+        return (
+            math.floor(self.max_duration / model.extractor.step + 1e-6)
+            if self.max_duration
+            else math.inf
+        )
 
 
 def scores(model: Model, features: Blocks) -> Blocks:
@@ -52,7 +58,9 @@ def scores(model: Model, features: Blocks) -> Blocks:
 
     def compute(rows: Floats) -> Floats:
         if rows.shape[1] != len(model.mean) + 1:
-            raise Fault(f"has {rows.shape[1] - 1} values a step, and the model takes {len(model.mean)}")
+            raise Fault(
+                f"has {rows.shape[1] - 1} values a step, and the model takes {len(model.mean)}"
+            )
         standard = model.standardise(rows[:, :LEVEL])
         easing = np.zeros(len(rows), np.float32)
         if change is not None:  # a switch costs less where the network hears a change
@@ -76,7 +84,9 @@ def frames(model: Model, scored: Blocks, start: float) -> Iterator[Frame]:
             yield Frame(start + done * step, block.seconds, latest)
 
 
-def _decided(model: Model, scored: Blocks, decoding: Decoding) -> Iterator[tuple[Integers, Floats, float | None]]:
+def _decided(
+    model: Model, scored: Blocks, decoding: Decoding
+) -> Iterator[tuple[Integers, Floats, float | None]]:
     """Classes, and the scored rows that they belong to; with the last, the recording's end."""
     count, shortest = len(model.classes), decoding.shortest(model)
     transitions = decoding.smoothing * model.fitted.get("transitions", np.zeros((count, count)))
@@ -84,7 +94,9 @@ def _decided(model: Model, scored: Blocks, decoding: Decoding) -> Iterator[tuple
     undecided: Floats = np.zeros((0, count + 2), np.float32)
     for rows, seconds, last, waiting, _ in scored:
         if viterbi:
-            states = viterbi.push(rows[:, :EASING], decoding.smoothing * rows[:, EASING], last, waiting)
+            states = viterbi.push(
+                rows[:, :EASING], decoding.smoothing * rows[:, EASING], last, waiting
+            )
         else:
             states = rows[:, :EASING].argmax(1)
         undecided = np.concatenate([undecided, rows])
@@ -111,13 +123,19 @@ class _Run:
 
     def _take(self, count: int) -> tuple[int, int, float]:
         total = self._total if count == self.length else int(self._kept[:count, 0].sum())
-        self.first, self.length, self._total = self.first + count, self.length - count, self._total - total
+        self.first, self.length, self._total = (
+            self.first + count,
+            self.length - count,
+            self._total - total,
+        )
         self._kept = self._kept[count:]
         return self.first - count, self.first, total / count / CERTAIN
 
     def pieces(self, ended: bool, overhang: int = 0) -> Iterator[tuple[int, int, float]]:
         """First step, stop and confidence. A split is at the quietest point that leaves no stub."""
-        while self.length >= 2 * self._longest or (ended and self.length + overhang > self._longest):
+        while self.length >= 2 * self._longest or (
+            ended and self.length + overhang > self._longest
+        ):
             longest = int(self._longest)
             length, least = min(self.length, 2 * longest), max(longest // 4, self._shortest)
             earliest = longest // 2 if length == 2 * longest else length + overhang - longest
@@ -134,16 +152,24 @@ def segments(model: Model, scored: Blocks, start: float, decoding: Decoding) -> 
     if decoding.online:
         for begins, ends, probabilities in frames(model, scored, start):
             best = max(probabilities)
-            yield Segment(round(begins, 9), round(ends, 9), model.classes[probabilities.index(best)], best)
+            yield Segment(
+                round(begins, 9), round(ends, 9), model.classes[probabilities.index(best)], best
+            )
         return
-    step, shortest, longest = model.extractor.step, decoding.shortest(model), decoding.longest(model)
+    step, shortest, longest = (
+        model.extractor.step,
+        decoding.shortest(model),
+        decoding.longest(model),
+    )
     run, done = None, 0
 
     def finished(run: _Run, ended: bool, end: float | None = None) -> Iterator[Segment]:
         overhang = end is not None and end - (start + done * step) > 5e-4
         for first, stop, confidence in run.pieces(ended, overhang):
             until = end if end is not None and stop == done else round(start + stop * step, 9)
-            yield Segment(round(start + first * step, 9), until, model.classes[run.state], confidence)
+            yield Segment(
+                round(start + first * step, 9), until, model.classes[run.state], confidence
+            )
 
     for states, rows, end in _decided(model, scored, decoding):
         edges = [*np.flatnonzero(np.diff(states, prepend=-1)).tolist(), len(states)]

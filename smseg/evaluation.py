@@ -42,7 +42,9 @@ def _ratio(part: float, whole: float) -> float | None:
     return part / whole if whole else None
 
 
-def _overlaps(sides: Iterable[Sequence[Segment]], cell: float) -> Iterator[tuple[tuple[str, str], int]]:
+def _overlaps(
+    sides: Iterable[Sequence[Segment]], cell: float
+) -> Iterator[tuple[tuple[str, str], int]]:
     """Stretches of cells with their two labels. A cell takes the label at its centre."""
     changes = [
         (round(time / cell), side, label)
@@ -73,7 +75,11 @@ def _matches(wanted: Sequence[Event], found: Sequence[Event], edges: int, collar
     """Pairs whose first `edges` times agree. Both lists are in order, so greed is optimal."""
     count = i = j = 0
     while i < len(wanted) and j < len(found):
-        misses = [f - w for w, f in zip(wanted[i][:edges], found[j], strict=False) if abs(f - w) > collar + 1e-9]
+        misses = [
+            f - w
+            for w, f in zip(wanted[i][:edges], found[j], strict=False)
+            if abs(f - w) > collar + 1e-9
+        ]
         count += not misses
         i += not misses or misses[0] > 0
         j += not misses or misses[0] < 0
@@ -82,7 +88,9 @@ def _matches(wanted: Sequence[Event], found: Sequence[Event], edges: int, collar
 
 def _in_order(labels: Iterable[str]) -> list[str]:
     usual = ("speech", "music", "speech+music", *BUILT_IN)
-    return sorted(set(labels), key=lambda name: (name == UNLABELLED, (*usual, name).index(name), name))
+    return sorted(
+        set(labels), key=lambda name: (name == UNLABELLED, (*usual, name).index(name), name)
+    )
 
 
 def score(pairs: Iterable[Pair], cell: float = CELL, collar: float = COLLAR) -> Report:
@@ -106,16 +114,22 @@ def score(pairs: Iterable[Pair], cell: float = CELL, collar: float = COLLAR) -> 
         for name in classes_of(estimate) - {UNLABELLED}:
             counts[name]["found"] += count
     rows = _in_order(reference for reference, _ in cells if reference != UNLABELLED)
-    columns = _in_order([*rows, *(estimate for reference, estimate in cells if reference != UNLABELLED)])
+    columns = _in_order(
+        [*rows, *(estimate for reference, estimate in cells if reference != UNLABELLED)]
+    )
     labelled = sum(cells[row, column] for row in rows for column in columns)
     return {
         "recordings": recordings,
         "seconds": round(labelled * cell, 6),
         "accuracy": _ratio(sum(cells[row, row] for row in rows), labelled),
         "classes": {name: _class_scores(counts[name], cell) for name in _in_order(counts)},
-        "confusion": {row: {column: round(cells[row, column] * cell, 6) for column in columns} for row in rows},
+        "confusion": {
+            row: {column: round(cells[row, column] * cell, 6) for column in columns} for row in rows
+        },
         "precision": {
-            column: _ratio(cells[column, column] * (column in rows), sum(cells[row, column] for row in rows))
+            column: _ratio(
+                cells[column, column] * (column in rows), sum(cells[row, column] for row in rows)
+            )
             for column in columns
         },
     }
@@ -138,7 +152,9 @@ def paired(reference: str, estimate: str, tier: str | None = None) -> Iterator[P
     if references.is_single and estimates.is_single:
         yield references[references.names[0]], estimates[estimates.names[0]]
         return
-    for name, found in zip(references.names, estimates.of_each(references.recordings()), strict=True):
+    for name, found in zip(
+        references.names, estimates.of_each(references.recordings()), strict=True
+    ):
         if isinstance(found, SmsegError):
             raise found
         yield references[name], found
@@ -154,17 +170,31 @@ def _aligned(rows: list[list[str]]) -> list[str]:
 
 
 def row_shares(report: Report) -> list[list[float]]:
-    return [[seconds / sum(row.values()) for seconds in row.values()] for row in report["confusion"].values()]
+    return [
+        [seconds / sum(row.values()) for seconds in row.values()]
+        for row in report["confusion"].values()
+    ]
 
 
 def table(report: Report) -> str:
     confusion = [["reference \\ estimate %", *report["precision"]]]
-    confusion += [[name, *map(_percent, row)] for name, row in zip(report["confusion"], row_shares(report), strict=True)]
+    confusion += [
+        [name, *map(_percent, row)]
+        for name, row in zip(report["confusion"], row_shares(report), strict=True)
+    ]
     confusion.append(["precision", *map(_percent, report["precision"].values())])
     classes = [["class", "seconds", "precision", "recall", "F", "event F", "onset F"]]
     for name, scores in report["classes"].items():
-        ratios = scores["precision"], scores["recall"], scores["f"], scores["event_f"], scores["onset_f"]
+        ratios = (
+            scores["precision"],
+            scores["recall"],
+            scores["f"],
+            scores["event_f"],
+            scores["onset_f"],
+        )
         classes.append([name, f"{scores['seconds']:.1f}", *map(_percent, ratios)])
     recordings = f"{report['recordings']} recording{'s' * (report['recordings'] != 1)}"
-    summary = f"accuracy {_percent(report['accuracy'])}% of {report['seconds']:.1f} s in {recordings}"
+    summary = (
+        f"accuracy {_percent(report['accuracy'])}% of {report['seconds']:.1f} s in {recordings}"
+    )
     return "\n".join([summary, "", *_aligned(confusion), "", *_aligned(classes), ""])

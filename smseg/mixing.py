@@ -33,7 +33,9 @@ class Plan(NamedTuple):
 class Supply:
     """A class's files one after another, shuffled anew each time that they run out."""
 
-    def __init__(self, paths: Sequence[str], rate: int, random: np.random.Generator, warn: Complain) -> None:
+    def __init__(
+        self, paths: Sequence[str], rate: int, random: np.random.Generator, warn: Complain
+    ) -> None:
         def blocks() -> Iterator[Floats]:
             while True:
                 for index in random.permutation(len(paths)):
@@ -61,21 +63,35 @@ def _segments(classes: Sequence[str], plan: Plan, random: np.random.Generator) -
         end = round(start + random.uniform(plan.shortest, plan.longest), 3)
         end = plan.length if end > plan.length - max(plan.fade, 0.001) else end
         label = classes[turn % len(classes)]
-        yield Segment(start, end, OVERLAY if label == "speech" and random.random() < plan.overlay else label)
+        yield Segment(
+            start, end, OVERLAY if label == "speech" and random.random() < plan.overlay else label
+        )
         start = end
-        turn += 1 if plan.shortest == plan.longest else int(random.integers(1, max(len(classes), 2)))
+        turn += (
+            1 if plan.shortest == plan.longest else int(random.integers(1, max(len(classes), 2)))
+        )
 
 
-def mix(files: Mapping[str, Sequence[str]], plan: Plan, seed: int, warn: Complain) -> Iterator[tuple[Segment, Floats]]:
+def mix(
+    files: Mapping[str, Sequence[str]], plan: Plan, seed: int, warn: Complain
+) -> Iterator[tuple[Segment, Floats]]:
     """Each segment with its stretch of audio. A label changes half way through a cross-fade."""
     random, *others = np.random.default_rng(seed).spawn(len(files) + 1)
-    supplies = {name: Supply(paths, plan.rate, own, warn) for (name, paths), own in zip(files.items(), others, strict=True)}
+    supplies = {
+        name: Supply(paths, plan.rate, own, warn)
+        for (name, paths), own in zip(files.items(), others, strict=True)
+    }
     half = round(plan.fade * plan.rate / 2)
     rising = np.sin(np.pi / 2 * (np.arange(2 * half) + 0.5) / max(2 * half, 1)).astype(np.float32)
     tail: Floats = np.zeros(0, np.float32)
     for segment in _segments(list(files), plan, random):
         after = half if segment.end < plan.length else 0
-        count = round(segment.end * plan.rate) - round(segment.start * plan.rate) + len(tail) // 2 + after
+        count = (
+            round(segment.end * plan.rate)
+            - round(segment.start * plan.rate)
+            + len(tail) // 2
+            + after
+        )
         if segment.label in supplies:
             sound = supplies[segment.label].take(count)
         else:

@@ -23,7 +23,11 @@ from smseg.output import replacing
 DATA = os.path.join(os.path.dirname(__file__), "data")
 # The name by which -m, --base and --extractor take the shipped model.
 DEFAULT = "default"
-SHIPPED_EXTRACTORS = {"network": "default.npz", "references": "references.npz", "phones": "phones.npz"}
+SHIPPED_EXTRACTORS = {
+    "network": "default.npz",
+    "references": "references.npz",
+    "phones": "phones.npz",
+}
 
 
 @dataclass(eq=False, repr=False)
@@ -35,7 +39,7 @@ class Model:
     mean: Floats
     scale: Floats
     fitted: Arrays
-    # A sample of the training rows, so that adapting the model doesn't make it forget.
+    # A sample of the standardised training rows, so that adapting the model doesn't make it forget.
     memory: Floats
     memory_labels: Integers
 
@@ -72,7 +76,9 @@ class Model:
         if signature != self.extractor.signature:
             mend = f"smseg extract -s {','.join(self.extractor.sets)}"
             mend += f" --extractor {name}" * bool(self.extractor.trained)
-            raise Fault(f"holds {signature}, but the model {name} takes {self.extractor.signature}; run {mend}")
+            raise Fault(
+                f"holds {signature}, but the model {name} takes {self.extractor.signature}; run {mend}"
+            )
 
 
 def model_in(stored: Archive) -> Model:
@@ -92,8 +98,12 @@ def model_in(stored: Archive) -> Model:
             stored["memory_labels"],
         )
         if model.classifier not in CLASSIFIERS:
-            raise Fault(f"has the classifier {model.classifier}, which this smseg lacks; upgrade it")
-        scores = implementation(model.classifier).scorer(model.fitted)(model.standardise(model.mean[None]))
+            raise Fault(
+                f"has the classifier {model.classifier}, which this smseg lacks; upgrade it"
+            )
+        scores = implementation(model.classifier).scorer(model.fitted)(
+            model.standardise(model.mean[None])
+        )
         if scores.shape != (1, len(model.classes)) or not np.isfinite(scores).all():
             raise ValueError("its classifier and its classes differ")
         if not all(model.extractor.trained.values()):
@@ -148,7 +158,9 @@ def load_extractor(sets: Sequence[str], paths: Sequence[str] = ()) -> Extractor:
             raise SmsegError(f"{path}: holds no extractor that {','.join(sets)} can use")
         given |= offered
     shipped = {kind: os.path.join(DATA, SHIPPED_EXTRACTORS[kind]) for kind in kinds}
-    return Extractor(sets, {kind: given.get(kind) or _offered(shipped[kind])[kind] for kind in kinds})
+    return Extractor(
+        sets, {kind: given.get(kind) or _offered(shipped[kind])[kind] for kind in kinds}
+    )
 
 
 def fingerprint(model: Model) -> str:

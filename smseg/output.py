@@ -34,7 +34,9 @@ def replacing(path: str, make_folders: bool = False) -> Iterator[BinaryIO]:
         if make_folders:
             os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
         mode = os.stat(path).st_mode if os.path.exists(path) else None
-        if mode is not None and (not stat.S_ISREG(mode) or path.startswith(("/dev/std", "/dev/fd/"))):
+        if mode is not None and (
+            not stat.S_ISREG(mode) or path.startswith(("/dev/std", "/dev/fd/"))
+        ):
             with open(path, "ab") as device:
                 yield device
             return
@@ -92,4 +94,6 @@ def protect(inputs: Iterable[str | None], outputs: Iterable[str | None]) -> None
     existing = {identity: path for path in outputs if (identity := _identity(path, 1))}
     for path in inputs if existing else ():
         if path and (identity := _identity(path, 0)) and identity in existing:
-            raise SmsegError(f"{existing[identity] or 'standard output'}: is also an input; write somewhere else")
+            raise SmsegError(
+                f"{existing[identity] or 'standard output'}: is also an input; write somewhere else"
+            )

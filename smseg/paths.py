@@ -11,9 +11,7 @@ from smseg.errors import Fault, SmsegError, blame
 LABEL_SUFFIXES = {".tsv", ".txt", ".csv", ".lab", ".rttm", ".textgrid"}
 # In a folder, all else is tried as audio: a stray file is then named, but no recording is missed.
 NOT_AUDIO = LABEL_SUFFIXES | set(
-    """.npz .npy .json .jsonl .vtt .srt .ffmeta .xml .html .htm .md .log .cue .m3u .m3u8 .pls .nfo
-    .md5 .sha1 .sha256 .sfv .pdf .doc .docx .xls .xlsx .odt .ods .rtf .jpg .jpeg .png .gif .svg .webp
-    .bmp .tif .tiff .db .ini .yaml .yml .py .sh .aup .aup3 .pkf .sfk .reapeaks .zip .part""".split()
+    [".npz", ".npy", ".json", ".jsonl", ".vtt", ".srt", ".ffmeta", ".xml", ".html", ".htm", ".md", ".log", ".cue", ".m3u", ".m3u8", ".pls", ".nfo", ".md5", ".sha1", ".sha256", ".sfv", ".pdf", ".doc", ".docx", ".xls", ".xlsx", ".odt", ".ods", ".rtf", ".jpg", ".jpeg", ".png", ".gif", ".svg", ".webp", ".bmp", ".tif", ".tiff", ".db", ".ini", ".yaml", ".yml", ".py", ".sh", ".aup", ".aup3", ".pkf", ".sfk", ".reapeaks", ".zip", ".part"]
 )
 
 
@@ -53,14 +51,18 @@ def walk(folder: str, above: tuple[str, ...] = ()) -> Iterator[str]:
             continue
         if entry.is_dir() and os.access(entry.path, os.R_OK | os.X_OK):
             yield from (os.path.join(entry.name, name) for name in walk(entry.path, (*above, real)))
-        elif entry.is_file() or entry.is_dir() or entry.is_symlink():  # bad ones fail by name, later
+        elif (
+            entry.is_file() or entry.is_dir() or entry.is_symlink()
+        ):  # bad ones fail by name, later
             yield entry.name
 
 
 def _spellings(path: str, relative: str) -> list[str]:
     """Ever longer names for an input: with its suffix, then with more and more of its folders."""
     parts = os.path.abspath(path).split(os.sep)[1:]
-    tails = [os.path.join(*parts[-depth:]) for depth in range(relative.count(os.sep) + 2, len(parts) + 1)]
+    tails = [
+        os.path.join(*parts[-depth:]) for depth in range(relative.count(os.sep) + 2, len(parts) + 1)
+    ]
     return [relative, *tails]
 
 
@@ -68,7 +70,10 @@ def unique_names(entries: Sequence[tuple[str, str]]) -> list[Input]:
     """From (path, relative name). Case is ignored, as some file systems ignore it."""
     by_stem = Counter(stem(os.path.abspath(path)).casefold() for path, _ in entries)
     spellings = [
-        [name if by_stem[stem(os.path.abspath(path)).casefold()] > 1 else stem(name) for name in _spellings(path, relative)]
+        [
+            name if by_stem[stem(os.path.abspath(path)).casefold()] > 1 else stem(name)
+            for name in _spellings(path, relative)
+        ]
         for path, relative in entries
     ]
     while True:
@@ -89,7 +94,9 @@ def unique_names(entries: Sequence[tuple[str, str]]) -> list[Input]:
     return inputs
 
 
-def find_inputs(paths: Sequence[str], *wanted: Callable[[str], bool], skip: str | None = None) -> list[Input]:
+def find_inputs(
+    paths: Sequence[str], *wanted: Callable[[str], bool], skip: str | None = None
+) -> list[Input]:
     """Files as given, and from each folder the files of the first `wanted` kind that it holds.
 
     `skip` is a folder of outputs, which may lie within an input folder.
@@ -114,6 +121,8 @@ def find_inputs(paths: Sequence[str], *wanted: Callable[[str], bool], skip: str 
 
 def name_recordings(paths: Sequence[str]) -> list[str]:
     """Unique names for recordings that a label or feature file mentions."""
-    entries = {path: "stdin" if path == "-" else os.path.basename(os.path.abspath(path)) for path in paths}
+    entries = {
+        path: "stdin" if path == "-" else os.path.basename(os.path.abspath(path)) for path in paths
+    }
     names = dict(unique_names(list(entries.items())))
     return [names[path] for path in paths]

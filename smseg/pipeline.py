@@ -23,7 +23,9 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def recording_of(path: str, sounds: Iterable[Sound], extractor: Extractor, start: float, cores: int) -> Recording:
+def recording_of(
+    path: str, sounds: Iterable[Sound], extractor: Extractor, start: float, cores: int
+) -> Recording:
     return Recording(path, start, extractor.rows(mono_blocks(sounds, start), cores), [])
 
 
@@ -61,4 +63,6 @@ def recordings_in(
 
 
 def segments_of(recording: Recording, model: Model, options: Decoding) -> Iterator[Segment]:
-    return decoding.segments(model, decoding.scores(model, recording.blocks), recording.start, options)
+    return decoding.segments(
+        model, decoding.scores(model, recording.blocks), recording.start, options
+    )

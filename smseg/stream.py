@@ -95,7 +95,9 @@ def join(streams: Sequence[Blocks], steps: Sequence[float] = ()) -> Blocks:
     for blocks in zip(*streams, strict=True):
         fresh = [block.rows for block in blocks]
         held = [np.concatenate(pair) for pair in zip(held, fresh, strict=True)] if held else fresh
-        ready = min(int((d + len(h)) / r + 1e-6) for d, h, r in zip(dropped, held, ratios, strict=True))
+        ready = min(
+            int((d + len(h)) / r + 1e-6) for d, h, r in zip(dropped, held, ratios, strict=True)
+        )
         if blocks[0].last:
             ready = max(ready, 1)
         columns = []

@@ -42,9 +42,13 @@ class Classify:
 
     def _lines(self, job: Job, path: str, warn: Complain, cores: int) -> Iterator[str]:
         form, style = FORMATS[self.format], self.style
-        with pipeline.recordings_in(path, self.model, self.model_name, self.reading, warn, cores) as found:
+        with pipeline.recordings_in(
+            path, self.model, self.model_name, self.reading, warn, cores
+        ) as found:
             if len(found) > 1 and not form.holds_many:
-                raise Fault(f"holds several recordings, and {self.format} only one; extract with -d")
+                raise Fault(
+                    f"holds several recordings, and {self.format} only one; extract with -d"
+                )
             style = style._replace(with_file=style.with_file or len(found) > 1)
             # The header waits for the first row, so that a refused input prints nothing.
             header = form.heading(style) if self.with_header else ""
@@ -77,7 +81,9 @@ class Extract:
         if isinstance(job.labels, SmsegError):
             raise job.labels
         sounds = read_file(path, self.reading, warn)
-        recording = pipeline.recording_of(job.path, sounds, self.extractor, self.reading.start, cores)
+        recording = pipeline.recording_of(
+            job.path, sounds, self.extractor, self.reading.start, cores
+        )
         if job.labels is not None:
             recording = pipeline.with_labels(recording, job.labels, self.reading)
         write_features(file, self.extractor.signature, [recording])

@@ -45,7 +45,9 @@ def stretches(recording: Recording, step: float) -> Iterable[tuple[Floats, Names
     return [(rows[first:stop], names[first:stop]) for first, stop in edges]
 
 
-def gather(parts: Iterable[tuple[str, Signature, Iterable[Recording]]], need_labels: bool = True) -> Labelled:
+def gather(
+    parts: Iterable[tuple[str, Signature, Iterable[Recording]]], need_labels: bool = True
+) -> Labelled:
     gathered, first_name = None, ""
     for name, signature, recordings in parts:
         with blame(name):
@@ -58,7 +60,9 @@ def gather(parts: Iterable[tuple[str, Signature, Iterable[Recording]]], need_lab
                 )
             for recording in recordings:
                 if need_labels and not recording.labels:
-                    raise Fault(f"has no labels for {display_name(recording.path)}; extract with -l or -c")
+                    raise Fault(
+                        f"has no labels for {display_name(recording.path)}; extract with -l or -c"
+                    )
                 for rows, names in stretches(recording, signature.step):
                     gathered.rows.append(rows)
                     gathered.labels.append(names)
@@ -72,63 +76,74 @@ def matching_extractor(signature: Signature, paths: Sequence[str], base: Model |
     if extractor.signature != signature:
         mend = "name the one they were made with in --extractor"
         if base:
-            mend = f"run smseg extract -s {','.join(extractor.sets)}" + " --extractor BASE" * bool(extractor.trained)
+            mend = f"run smseg extract -s {','.join(extractor.sets)}" + " --extractor BASE" * bool(
+                extractor.trained
+            )
         owner = "base model takes" if base else "extractor makes"
-        raise SmsegError(f"the features are {signature}, but the {owner} {extractor.signature}; {mend}")
+        raise SmsegError(
+            f"the features are {signature}, but the {owner} {extractor.signature}; {mend}"
+        )
     return extractor
 
 
-def sample(labels: Integers, groups: Integers, seed: int) -> Integers:
-    """Indices for a model's memory: alike for each class, and for each group within a class."""
+def remember(rows: Floats, labels: Integers, old: int, seed: int) -> tuple[Floats, Integers]:
+    """A model's memory: as much of each class, split between its `old` first rows and the rest."""
     random = np.random.default_rng(seed)
     classes = np.unique(labels)
     room = min(REMEMBERED_PER_CLASS, LARGEST_MEMORY // len(classes))
     chosen = []
     for label in classes:
-        present = np.unique(groups[labels == label])
-        for group in present:
-            chosen.append(random.permutation(np.flatnonzero((labels == label) & (groups == group)))[: room // len(present)])
-    return np.concatenate(chosen)
+        members = np.flatnonzero(labels == label)
+        parts = [part for part in np.split(members, [members.searchsorted(old)]) if len(part)]
+        chosen += [random.permutation(part)[: room // len(parts)] for part in parts]
+    kept, largest = np.concatenate(chosen), float(np.finfo(np.float16).max)
+    return rows[kept].clip(-largest, largest).astype(np.float16), labels[kept].astype(np.int16)
 
 
 def fit_model(
-    data: Labelled, extractors: Sequence[str], classifier: str, settings: Settings, base: Model | None = None
+    data: Labelled,
+    extractors: Sequence[str],
+    classifier: str,
+    settings: Settings,
+    base: Model | None = None,
 ) -> Model:
     extractor = matching_extractor(data.signature, extractors, base)
     names = np.concatenate(data.labels).tolist()
     old_classes = base.classes if base else ()
     classes = (*old_classes, *sorted(set(names) - set(old_classes)))
     if len(classes) < 2:
-        raise SmsegError(f"every label is {classes[0]}; add features of another class, or use --base")
+        raise SmsegError(
+            f"every label is {classes[0]}; add features of another class, or use --base"
+        )
     if len(classes) > MOST_CLASSES:
         raise SmsegError(f"{len(classes)} classes is over the limit of {MOST_CLASSES}")
     indices = {name: index for index, name in enumerate(classes)}
     labels: Integers = np.array([indices[name] for name in names])
     rows = np.concatenate(data.rows)
     runs = np.array([len(stretch) for stretch in data.rows])
-    if base:
-        mean, scale, remembered = base.mean, base.scale, len(base.memory)
-        rows, labels = np.vstack([base.memory, rows]), np.concatenate([base.memory_labels, labels])
-    else:
-        mean, scale, remembered = *standardiser(rows), 0
-    kept = sample(labels, (np.arange(len(rows)) < remembered).astype(int), settings.seed)
-    memory = rows[kept]
+    mean, scale = (base.mean, base.scale) if base else standardiser(rows)
     rows -= mean
     rows /= scale
+    remembered = len(base.memory) if base else 0
+    if base:
+        rows, labels = np.vstack([base.memory, rows]), np.concatenate([base.memory_labels, labels])
     old = base.fitted if base and base.classifier == classifier else None
     examples = Examples(rows, labels, classes, extractor.step, runs, old, remembered)
     with warnings.catch_warnings():
         # Running out of iterations, or of distinct rows, still leaves a usable fit.
         warnings.filterwarnings("ignore", module="sklearn")
         fitted = implementation(classifier).fit(examples, settings)
-    return Model(extractor, classifier, classes, settings, mean, scale, fitted, memory, labels[kept])
+    memory = remember(rows, labels, remembered, settings.seed)
+    return Model(extractor, classifier, classes, settings, mean, scale, fitted, *memory)
 
 
 def standardiser(rows: Floats) -> tuple[Floats, Floats]:
     """Mean and spread. A column that never varies is left unscaled."""
     sampled = rows[:: len(rows) // 200_000 + 1].astype(np.float64)
     mean, spread = sampled.mean(0), sampled.std(0)
-    return mean.astype(np.float32), np.where(spread > 1e-6 * (1 + np.abs(mean)), spread, 1).astype(np.float32)
+    return mean.astype(np.float32), np.where(spread > 1e-6 * (1 + np.abs(mean)), spread, 1).astype(
+        np.float32
+    )
 
 
 def fit_references(data: Labelled) -> Arrays:
@@ -137,10 +152,16 @@ def fit_references(data: Labelled) -> Arrays:
     from smseg.features.lsp import ORDER, covariances
 
     if data.signature.sets != ("lsp",):
-        raise SmsegError(f"references are fitted on lsp, not {data.signature}; run smseg extract -s lsp")
+        raise SmsegError(
+            f"references are fitted on lsp, not {data.signature}; run smseg extract -s lsp"
+        )
     rows = np.concatenate(data.rows)
     if len(np.unique(rows[:, 0])) > 10 * REFERENCE_COUNT * ORDER:
         _, cells = binary_split(rows, REFERENCE_COUNT)
         if np.bincount(cells, minlength=REFERENCE_COUNT).min() > ORDER:
-            return {"covariances": np.array([covariances(rows[cells == n]) for n in range(REFERENCE_COUNT)])}
+            return {
+                "covariances": np.array(
+                    [covariances(rows[cells == n]) for n in range(REFERENCE_COUNT)]
+                )
+            }
     raise SmsegError("too little to fit references on; give half a minute of speech or more")

@@ -27,7 +27,12 @@ class Trellis:
     """
 
     def __init__(
-        self, scores: Integers, easing: Integers, transitions: Integers, shortest: list[int], first: int | None
+        self,
+        scores: Integers,
+        easing: Integers,
+        transitions: Integers,
+        shortest: list[int],
+        first: int | None,
     ) -> None:
         count, steps = scores.shape
         stay = transitions.diagonal()
@@ -96,7 +101,9 @@ class Viterbi:
         # Many states switch often, and every switch costs a sweep over the whole piece.
         self._piece = max(32, 12800 // len(shortest) ** 2)
 
-    def push(self, scores: Floats, easing: Floats, last: bool = False, prompt: bool = False) -> Integers:
+    def push(
+        self, scores: Floats, easing: Floats, last: bool = False, prompt: bool = False
+    ) -> Integers:
         """The states of the steps now certain. `easing` is added to a switch into each step."""
         decided = [np.zeros(0, int)]
         for start in range(0, max(len(scores), 1), self._piece):
@@ -112,7 +119,9 @@ class Viterbi:
 
     def _decide(self, last: bool) -> Integers:
         steps = len(self._easing)
-        trellis = Trellis(self._scores, self._easing, self._transitions, self._shortest, self._state)
+        trellis = Trellis(
+            self._scores, self._easing, self._transitions, self._shortest, self._state
+        )
         if last:
             state = int(trellis.best[:, -1].argmax())
             if trellis.best[state, -1] < IMPOSSIBLE // 2:  # shorter than any minimum

@@ -60,7 +60,9 @@ def is_stored(folder: Path, kind: str, name: str) -> bool:
 
 
 def store(folder: Path, kind: str, name: str, clips: Iterable[Floats]) -> None:
-    scaled = [(clip * (32000 / np.abs(clip).max())).astype(np.int16) for clip in clips if clip.any()]
+    scaled = [
+        (clip * (32000 / np.abs(clip).max())).astype(np.int16) for clip in clips if clip.any()
+    ]
     if scaled:
         (folder / kind).mkdir(parents=True, exist_ok=True)
         np.concatenate(scaled).tofile(folder / kind / f"{name}.samples")
@@ -77,7 +79,9 @@ class Bank:
                 samples = np.asarray(np.memmap(path.with_suffix(".samples"), np.int16, "r"))
                 edges, doubtful = np.fromfile(path, np.int64), path.with_suffix(".doubtful")
                 left_out = set(np.fromfile(doubtful, np.int64)) if doubtful.exists() else set()
-                clips = [c for n, c in enumerate(np.split(samples, edges[1:-1])) if n not in left_out]
+                clips = [
+                    c for n, c in enumerate(np.split(samples, edges[1:-1])) if n not in left_out
+                ]
                 if clips:
                     self.sources.setdefault(kind, []).append(Source(name, clips))
         self.shares = {kind: _shares(sources) for kind, sources in self.sources.items()}

@@ -71,7 +71,9 @@ def excerpts(path: Path, whole: bool) -> Iterator[Floats]:
         for start in starts:
             sound.seek(start)
             channels = sound.read(length, "float32", always_2d=True)
-            yield soxr.resample(channels @ np.ones(sound.channels, np.float32), sound.samplerate, RATE)
+            yield soxr.resample(
+                channels @ np.ones(sound.channels, np.float32), sound.samplerate, RATE
+            )
 
 
 def shorten_gaps(clip: Floats, kind: str) -> Floats:

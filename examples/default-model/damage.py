@@ -36,10 +36,19 @@ def noise(length: int, random: Random) -> Floats:
     coarse = np.exp(np.interp(np.log(np.linspace(1, 150, 512)), np.linspace(0, 5, 12), knots))
     bins *= np.repeat(coarse.astype(np.float32), count // 512 + 1)[:count]
     if random.random() < 0.4:
-        partials = np.arange(1, random.choice([2, 3, 4, 7, 14, 40])) * random.choice([50, 60]) * length // RATE
-        bins[partials] = np.linalg.norm(bins) * random.lognormal(-2, 1, len(partials)) * np.exp(random.normal())
+        partials = (
+            np.arange(1, random.choice([2, 3, 4, 7, 14, 40]))
+            * random.choice([50, 60])
+            * length
+            // RATE
+        )
+        bins[partials] = (
+            np.linalg.norm(bins) * random.lognormal(-2, 1, len(partials)) * np.exp(random.normal())
+        )
     if random.random() < 0.35:
-        whines = random.integers(count // 80, count // random.choice([1, 3, 10]), random.integers(1, 6))
+        whines = random.integers(
+            count // 80, count // random.choice([1, 3, 10]), random.integers(1, 6)
+        )
         bins[whines] = np.linalg.norm(bins) * random.lognormal(-2, 1, len(whines))
     return levelled(fft.irfft(bins, length))
 
@@ -50,7 +59,9 @@ def reverberate(sound: Floats, random: Random, wetness: float) -> Floats:
     time = np.arange(int(seconds * RATE), dtype=np.float32) / RATE
     bright, dull = random.standard_normal((2, len(time)), np.float32)
     dull = np.convolve(dull, np.hanning(random.integers(4, 12)).astype(np.float32), "same")
-    response = bright * np.exp(time * float(-12 / seconds)) + dull * np.exp(time * float(-7 / seconds))
+    response = bright * np.exp(time * float(-12 / seconds)) + dull * np.exp(
+        time * float(-7 / seconds)
+    )
     response[: random.integers(30, 500)] = 0
     response[random.integers(20, 700, 6)] += random.normal(0, 6, 6)
     response *= gain(wetness) / np.linalg.norm(response)

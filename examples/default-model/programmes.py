@@ -20,7 +20,9 @@ def recolour(frames: Floats, random: Random) -> Floats:
     """Another level, equaliser and bandwidth."""
     bands = np.arange(BANDS)
     knots = random.integers(3, 14)
-    decibels = np.interp(bands, np.linspace(0, BANDS, knots), random.normal(0, 7 * random.random(), knots))
+    decibels = np.interp(
+        bands, np.linspace(0, BANDS, knots), random.normal(0, 7 * random.random(), knots)
+    )
     if random.random() < 0.3:
         decibels -= ((bands - random.uniform(44, BANDS)) * random.uniform(2, 25)).clip(0, 80)
     if random.random() < 0.25:

@@ -43,7 +43,9 @@ class Studio:
         sound = sound[:LENGTH]
         return levelled(tilt(sound, self.random) if self.chance(0.4) else sound)
 
-    def take(self, kind: str, speeds: tuple[float, float], gap: float = 0, stride: int = 1) -> Floats:
+    def take(
+        self, kind: str, speeds: tuple[float, float], gap: float = 0, stride: int = 1
+    ) -> Floats:
         return self.track(self.bank.draw(kind, self.random), speeds, gap, stride)
 
     def produced(self, sound: Floats, room: float, compressor: float) -> Floats:
@@ -68,7 +70,10 @@ class Studio:
         while start < FRAMES - 90:
             earliest = start + self.random.integers(25, 80)
             stop = earliest + int(energy[earliest : earliest + 70].argmin())
-            parts += [frames[start:stop], np.zeros((self.random.integers(15, 140), HOP), np.float32)]
+            parts += [
+                frames[start:stop],
+                np.zeros((self.random.integers(15, 140), HOP), np.float32),
+            ]
             start = stop
         return np.concatenate(parts)[:FRAMES].ravel()
 
@@ -117,7 +122,9 @@ class Studio:
             sound = sound + levelled(self.take("effect", (0.6, 1.6), 1), self.between(-25, 0))
         return self.produced(sound, room=0.3, compressor=0.15)
 
-    def surrounded(self, sound: Floats, chance: float, loudest: float, noisiest: float = 0) -> Floats:
+    def surrounded(
+        self, sound: Floats, chance: float, loudest: float, noisiest: float = 0
+    ) -> Floats:
         if self.chance(chance):
             sound = sound + levelled(self.effect(), loudest - self.between(0, 28))
         if self.chance(0.55):

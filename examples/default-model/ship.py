@@ -6,15 +6,16 @@ import click
 import numpy as np
 import torch
 from bank import Bank
-from programmes import Programmes
+from programmes import Programmes, channels
 from scenes import CLASSES, Studio
 from torch_network import Network, export, load_average
 
 from smseg.arrays import Floats, Integers
 from smseg.classifiers import Settings
+from smseg.features import frontend
 from smseg.features.extractor import Extractor
 from smseg.model import Model
-from smseg.training import sample, standardiser
+from smseg.training import remember, standardiser
 
 # Tuned with validate.py: a switch costs SWITCH_COST less CHANGE_GAIN times the log probability
 # of a change, and OFFSETS are added to the classes' scores.
@@ -33,18 +34,37 @@ def examples(network: Network, bank: Path) -> tuple[Floats, Integers]:
         programmes.refresh(16)
         inputs, labels = programmes.batch(8)
         with torch.no_grad():
-            batches.append((network.embed(torch.from_numpy(inputs)).flatten(0, 1).numpy(), labels.ravel()))
+            batches.append(
+                (network.embed(torch.from_numpy(inputs)).flatten(0, 1).numpy(), labels.ravel())
+            )
     rows, labels = (np.concatenate(part) for part in zip(*batches, strict=True))
     quiet = np.arange(len(rows)) % 500 == 0
     return np.column_stack([rows, quiet]), np.where(quiet, len(CLASSES), labels)
+
+
+def save_probe(network: Network, path: Path) -> None:
+    """A chirp in bursts over noise, long enough to cross every stage's chunks."""
+    time = np.arange(150 * frontend.STEP) / frontend.RATE
+    sound = np.sin(2 * np.pi * 110 * time**2) * (time % 0.7 < 0.4) * 40
+    samples = (sound + np.random.default_rng(0).normal(0, 1.5, len(time))).astype(np.int8)
+    frames = frontend.band_frames(np.pad(samples / np.float32(128), frontend.SAMPLE_CONTEXT))
+    with torch.no_grad():
+        embedding = network.embed(torch.from_numpy(channels(frames))[None])[0]
+        scores = network.head(embedding)[:, :-1] + torch.tensor(OFFSETS)
+    np.savez_compressed(path, samples=samples, embedding=embedding.numpy(), scores=scores.numpy())
 
 
 @click.command()
 @click.argument("bank", type=Path)
 @click.argument("checkpoint", type=Path)
 @click.argument("model", type=Path)
-def main(bank: Path, checkpoint: Path, model: Path) -> None:
+@click.option(
+    "--probe", type=Path, help="Also save torch's outputs, which a test holds numpy's to."
+)
+def main(bank: Path, checkpoint: Path, model: Path, probe: Path | None) -> None:
     network = load_average(checkpoint)
+    if probe:
+        save_probe(network, probe)
     rows, labels = examples(network, bank)
     mean, scale = standardiser(rows)
     mean[-1], scale[-1] = 0, 1
@@ -62,11 +82,10 @@ def main(bank: Path, checkpoint: Path, model: Path) -> None:
         "change_bias": bias[-1],
         "change_gain": np.float32(CHANGE_GAIN),
     }
-    kept = sample(labels, np.zeros_like(labels), 0)
     extractor = Extractor(["embedding"], {"network": export(network)})
     classes = (*CLASSES, "silence")
-    memory = rows[kept].astype(np.float16)
-    Model(extractor, "linear", classes, Settings(), mean, scale, fitted, memory, labels[kept]).save(model)
+    memory = remember((rows - mean) / scale, labels, 0, 0)
+    Model(extractor, "linear", classes, Settings(), mean, scale, fitted, *memory).save(model)
 
 
 if __name__ == "__main__":

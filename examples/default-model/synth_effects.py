@@ -93,13 +93,19 @@ def saw(random: Random) -> Floats:
 def calls(random: Random) -> Floats:
     """Barks, wails, crows and laughs: one arched, rough call, repeated with small changes."""
     hertz, seconds = _between(280, 900, random), _between(0.1, 1.6, random)
-    arch, fall, rest = random.uniform(0.05, 0.6), random.uniform(-0.1, 0.4), _between(0.05, 1, random)
+    arch, fall, rest = (
+        random.uniform(0.05, 0.6),
+        random.uniform(-0.1, 0.4),
+        _between(0.05, 1, random),
+    )
     pitch, envelope, at = np.full(LENGTH, hertz), np.zeros(LENGTH), 0
     while (length := int(RATE * seconds * random.lognormal(0, 0.3))) < LENGTH - at:
         time = np.linspace(0, 1, length)
         bend = arch * np.sin(np.pi * time**0.6).clip(0) ** 0.6 - fall * time
         pitch[at : at + length] *= np.exp(bend + random.normal(0, 0.04))
-        envelope[at : at + length] = np.sin(np.pi * time**0.5).clip(0) ** 0.7 * random.lognormal(0, 0.3)
+        envelope[at : at + length] = np.sin(np.pi * time**0.5).clip(0) ** 0.7 * random.lognormal(
+            0, 0.3
+        )
         at += length + int(RATE * rest * random.lognormal(0, 0.5))
     pitch *= np.exp(_between(0.004, 0.06, random) * _drift(_between(15, 200, random), random))
     phase = 2 * np.pi * np.cumsum(pitch) / RATE
@@ -112,7 +118,9 @@ def rotor(random: Random) -> Floats:
     blades = np.cumsum(_between(4, 30, random) * np.exp(0.02 * _drift(1, random))) / RATE % 1
     chop = _noise(random) * np.exp(-blades * random.uniform(2, 10))
     whine = _oscillate(_between(300, 6000, random) * np.exp(0.01 * _drift(1, random)), random)
-    sound: Floats = chop + _noise(random) * _between(0.05, 0.6, random) + whine * _between(0.003, 0.1, random)
+    sound: Floats = (
+        chop + _noise(random) * _between(0.05, 0.6, random) + whine * _between(0.003, 0.1, random)
+    )
     return sound
 
 
@@ -124,7 +132,9 @@ def applause(random: Random) -> Floats:
         for _ in range(people):
             times = np.cumsum(random.normal(random.uniform(0.18, 0.4), 0.02, 50)) - random.random()
             times = times[(times > 0) & (times < TIME[-1])]
-            claps[(times * RATE).astype(int)] += random.lognormal(0, 0.3, len(times)) * random.random()
+            claps[(times * RATE).astype(int)] += (
+                random.lognormal(0, 0.3, len(times)) * random.random()
+            )
         sound += np.diff(_strike(claps, _between(0.004, 0.02, random), random), prepend=0)
     return sound
 
@@ -141,7 +151,9 @@ def ticking(random: Random) -> Floats:
 
 
 def weather(random: Random) -> Floats:
-    drops = (random.random(LENGTH) < _between(3, 400, random) / RATE) * random.lognormal(0, 1, LENGTH)
+    drops = (random.random(LENGTH) < _between(3, 400, random) / RATE) * random.lognormal(
+        0, 1, LENGTH
+    )
     swell = np.exp(random.choice([0, 0.3, 0.8]) * _drift(_between(0.3, 3, random), random))
     crackle = _strike(drops, _between(0.001, 0.006, random), random)
     sound: Floats = _noise(random) * swell + crackle * random.choice([0, 0, 0.3, 1, 3])

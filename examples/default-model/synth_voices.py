@@ -48,7 +48,9 @@ def analyse(bank: Bank, random: Random) -> Voice:
         envelope = pyworld.cheaptrick(samples, pitch, times, RATE)
         loudness = gaussian_filter1d(np.sqrt(envelope[:, 15:160].sum(1)) * (pitch > 0), 2)
         syllables, _ = find_peaks(loudness, distance=12, prominence=loudness.max() / 10)
-        syllables = syllables[(pitch[syllables] > 0) & (syllables > 4) & (syllables < len(pitch) - 5)]
+        syllables = syllables[
+            (pitch[syllables] > 0) & (syllables > 4) & (syllables < len(pitch) - 5)
+        ]
         if len(syllables) >= 6:
             return Voice(pitch, envelope, pyworld.d4c(samples, pitch, times, RATE), syllables)
 
@@ -86,9 +88,13 @@ def sing(voice: Voice, random: Random) -> Floats:
     age = np.concatenate(ages)
     tune = gaussian_filter1d(np.concatenate(notes).astype(float), random.uniform(1.5, 5))
     cycles = np.cumsum(random.uniform(4.8, 6.8) + 0.3 * _wander(len(age), 20, random)) / FRAME_RATE
-    depth = random.choice([0, 0.2, 0.4, 0.7, 1.2] if trained else [0, 0, 0.2]) * (age / random.uniform(8, 45)).clip(0, 1)
+    depth = random.choice([0, 0.2, 0.4, 0.7, 1.2] if trained else [0, 0, 0.2]) * (
+        age / random.uniform(8, 45)
+    ).clip(0, 1)
     tune += depth * np.sin(2 * np.pi * cycles) - random.uniform(0, 2) * np.exp(-age / 7)
-    tune += random.uniform(0.05, 0.3) * _wander(len(age), 8, random) + random.normal(0, 0.05, len(age))
+    tune += random.uniform(0.05, 0.3) * _wander(len(age), 8, random) + random.normal(
+        0, 0.05, len(age)
+    )
     pitch = _usual_pitch(voice) * random.uniform(0.95, 1.7 if trained else 1.35) * 2 ** (tune / 12)
     return voice.render(np.concatenate(frames), pitch, random.uniform(0, 1.3 if trained else 0.5))
 
@@ -100,7 +106,9 @@ def declaim(voice: Voice, random: Random) -> Floats:
     frames = frames[frames < len(voice.pitch) - 1]
     effort, usual = random.random(), _usual_pitch(voice)
     swing = (voice.pitch[frames.round().astype(int)] / usual) ** random.uniform(0.6, 1.6)
-    return voice.render(frames, usual * (1 + effort * (1.1 if usual < 170 else 0.6)) * swing, 1.6 * effort)
+    return voice.render(
+        frames, usual * (1 + effort * (1.1 if usual < 170 else 0.6)) * swing, 1.6 * effort
+    )
 
 
 def rap(voice: Voice, bank: Bank, random: Random) -> Floats:

@@ -13,7 +13,9 @@ from smseg.arrays import Arrays
 DILATIONS = (1, 2, 4, 8, 16, 4)
 
 
-def unit(inputs: int, outputs: int, kernel: tuple[int, int], **options: tuple[int, int]) -> nn.Sequential:
+def unit(
+    inputs: int, outputs: int, kernel: tuple[int, int], **options: tuple[int, int]
+) -> nn.Sequential:
     convolution = nn.Conv2d(inputs, outputs, kernel, bias=False, **options)
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 

@@ -16,7 +16,7 @@ from torch_network import Network
 
 BATCH, FRESH_SCENES = 8, 6
 CHECKPOINT_EVERY = 250
-LEARNING_RATE, WEIGHT_DECAY = 0.007, 0.1
+LEARNING_RATE, WEIGHT_DECAY = 0.005, 0.1
 
 
 class Muon(torch.optim.Optimizer):
@@ -40,7 +40,9 @@ class Muon(torch.optim.Optimizer):
 
 
 def loss(outputs: Tensor, labels: Tensor) -> Tensor:
-    classes = functional.cross_entropy(outputs[..., :-1].transpose(1, 2), labels, label_smoothing=0.02)
+    classes = functional.cross_entropy(
+        outputs[..., :-1].transpose(1, 2), labels, label_smoothing=0.02
+    )
     changed = (labels[:, 1:] != labels[:, :-1]).float()
     return classes + 3 * functional.binary_cross_entropy_with_logits(outputs[:, 1:, -1], changed)
 
@@ -85,7 +87,10 @@ def main(bank: Path, checkpoint: Path, updates: int, seed: int, start: Path | No
         if update % CHECKPOINT_EVERY == 0 or update == updates:
             print(f"{update}\t{np.mean(losses[-CHECKPOINT_EVERY:]):.4f}", flush=True)
             partial = checkpoint.with_suffix(".partial")
-            torch.save({"done": update} | {name: part.state_dict() for name, part in parts.items()}, partial)
+            torch.save(
+                {"done": update} | {name: part.state_dict() for name, part in parts.items()},
+                partial,
+            )
             partial.replace(checkpoint)
 
 

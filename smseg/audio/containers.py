@@ -70,7 +70,9 @@ def _silence(seconds: float, like: av.AudioFrame) -> Iterator[Sound]:
         yield Sound(np.zeros((length, channels), np.int16), like.rate)
 
 
-def decode(source: Source, track: int | None, complain: Complain, link: Link | None = None) -> Iterator[Sound]:
+def decode(
+    source: Source, track: int | None, complain: Complain, link: Link | None = None
+) -> Iterator[Sound]:
     with open_container(link or source) as container:
         stream = choose_track(container, track)
         if stream.rate:

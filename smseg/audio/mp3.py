@@ -10,7 +10,8 @@ from smseg.audio.source import Source
 
 # The first frame, with all of Xing's fields, then LAME's: its frame count, delay and padding.
 HEADER = re.compile(
-    rb"\0*\xff(.).{11,36}?(?:Xing|Info)\0\0\0\x0f(.{4}).{108}(?:LAME|Lavf|Lavc).{17}(.{3})", re.DOTALL
+    rb"\0*\xff(.).{11,36}?(?:Xing|Info)\0\0\0\x0f(.{4}).{108}(?:LAME|Lavf|Lavc).{17}(.{3})",
+    re.DOTALL,
 )
 DECODER_DELAY = 529
 LARGEST_TAG = 64 << 20

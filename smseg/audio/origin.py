@@ -50,10 +50,21 @@ def probe(path: str, reading: Reading) -> Origin:
         return Origin(f"pcm_{reading.raw.encoding}")
     with blame(path), Source(path) as source, _opened(source) as container:
         stream = choose_track(container, reading.track)
-        tags = {k: v for k, v in (stream.metadata | container.metadata).items() if not STALE_TAGS.fullmatch(k)}
+        tags = {
+            k: v
+            for k, v in (stream.metadata | container.metadata).items()
+            if not STALE_TAGS.fullmatch(k)
+        }
         cover = None
         for video in container.streams.video:
             if video.disposition & av.stream.Disposition.attached_pic and not cover:
                 with suppress(av.FFmpegError):
-                    cover = Picture(video.codec.name, video.width, video.height, bytes(next(container.demux(video))))
-        return Origin(stream.codec.canonical_name, stream.bit_rate or 0, stream.layout.name, tags, cover)
+                    cover = Picture(
+                        video.codec.name,
+                        video.width,
+                        video.height,
+                        bytes(next(container.demux(video))),
+                    )
+        return Origin(
+            stream.codec.canonical_name, stream.bit_rate or 0, stream.layout.name, tags, cover
+        )

@@ -67,7 +67,9 @@ def read_header(source: Source) -> Wav | None:
 
 def _describe(chunks: dict[bytes, bytes], size: int) -> Wav | None:
     fields = chunks.get(b"fmt ", b"").ljust(26, b"\0")
-    tag, channels, rate, _, frame, bits, _, _, mask, subtag = struct.unpack_from("<HHIIHHHHIH", fields)
+    tag, channels, rate, _, frame, bits, _, _, mask, subtag = struct.unpack_from(
+        "<HHIIHHHHIH", fields
+    )
     width = frame // max(channels, 1)
     if tag != EXTENSIBLE:
         mask, subtag = 0, tag
@@ -84,11 +86,14 @@ def _describe(chunks: dict[bytes, bytes], size: int) -> Wav | None:
 
 def is_trailer(data: bytes) -> bool:
     """Whether `data`, found where the header says that the samples end, is metadata."""
-    return any(
-        start.startswith((b"ID3", b"TAG", b"APETAGEX", *WAV_MARKS))
-        or (CHUNK_NAME.match(start) and int.from_bytes(start[4:8], "little") < LONGEST_TRAILER)
-        for start in (data, data[1:])
-    ) or len(data) < 8
+    return (
+        any(
+            start.startswith((b"ID3", b"TAG", b"APETAGEX", *WAV_MARKS))
+            or (CHUNK_NAME.match(start) and int.from_bytes(start[4:8], "little") < LONGEST_TRAILER)
+            for start in (data, data[1:])
+        )
+        or len(data) < 8
+    )
 
 
 def _pieces(

@@ -72,10 +72,16 @@ def select(sounds: Iterable[Sound], reading: Reading, complain: Complain) -> Ite
         if reading.end is not None and seconds >= reading.end:
             break
     if not found:
-        raise Fault(f"ends at {seconds:.3f} s, before the start" if seconds else "holds no audio that can be decoded")
+        raise Fault(
+            f"ends at {seconds:.3f} s, before the start"
+            if seconds
+            else "holds no audio that can be decoded"
+        )
 
 
-def _checked(sounds: Iterable[Sound], damage: list[str], strict: bool, warn: Complain) -> Iterator[Sound]:
+def _checked(
+    sounds: Iterable[Sound], damage: list[str], strict: bool, warn: Complain
+) -> Iterator[Sound]:
     """Report the first entry of `damage`, once there is sound: a hopeless file gets one line."""
     reported = False
     for sound in chain(sounds, [None]):

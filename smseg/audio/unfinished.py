@@ -49,7 +49,10 @@ def mend(source: Source) -> None:
             # A size of all ones, or near it, is a negative placeholder.
             unknown = end - origin > largest - 64
             if unknown or (end < source.size and not is_trailer(os.pread(source.fileno(), 9, end))):
-                source.amend(at + framing.name_size, framing.size_field.pack(min(source.size - origin, largest)))
+                source.amend(
+                    at + framing.name_size,
+                    framing.size_field.pack(min(source.size - origin, largest)),
+                )
                 if start.startswith(b"FORM"):
                     source.amend(4, framing.size_field.pack(min(source.size - 8, largest)))
             return

@@ -25,7 +25,17 @@ KEPT_CODECS = {
     ("ogg", "flac"): "flac",
     **{("wav", codec): codec for codec in ("pcm_alaw", "pcm_mulaw", "pcm_u8")},
 }
-VORBIS_TAGS = {"title", "artist", "album", "date", "comment", "genre", "copyright", "license", "tracknumber"}
+VORBIS_TAGS = {
+    "title",
+    "artist",
+    "album",
+    "date",
+    "comment",
+    "genre",
+    "copyright",
+    "license",
+    "tracknumber",
+}
 VORBIS_BLOCK = 1 << 15
 
 
@@ -36,22 +46,46 @@ def _depth(sound: Sound, origin: Origin) -> str:
 
 
 def _layout(channels: int, origin: Origin) -> str:
-    if origin.layout and "channels" not in origin.layout and av.AudioLayout(origin.layout).nb_channels == channels:
+    if (
+        origin.layout
+        and "channels" not in origin.layout
+        and av.AudioLayout(origin.layout).nb_channels == channels
+    ):
         return origin.layout
     return f"{channels}c" if channels <= 8 else f"{channels} channels"
 
 
 class _Ffmpeg:
-    def __init__(self, file: BinaryIO, kind: str, codec_name: str, depth: str, rate: int, layout: str, origin: Origin) -> None:
+    def __init__(
+        self,
+        file: BinaryIO,
+        kind: str,
+        codec_name: str,
+        depth: str,
+        rate: int,
+        layout: str,
+        origin: Origin,
+    ) -> None:
         codec = av.Codec(codec_name, "w")
         formats = [form.name for form in codec.audio_formats or ()]
-        wanted = {"s24": "s32", "f32": "flt", "f64": "dbl"}.get(depth, depth) if codec.lossless else "flt"
-        self.format = next((f for want in (wanted, "s32") for f in formats if f.startswith(want)), formats[0])
-        self.rate = min((r for r in codec.audio_rates or [rate] if r >= rate), default=max(codec.audio_rates or [rate]))
+        wanted = (
+            {"s24": "s32", "f32": "flt", "f64": "dbl"}.get(depth, depth)
+            if codec.lossless
+            else "flt"
+        )
+        self.format = next(
+            (f for want in (wanted, "s32") for f in formats if f.startswith(want)), formats[0]
+        )
+        self.rate = min(
+            (r for r in codec.audio_rates or [rate] if r >= rate),
+            default=max(codec.audio_rates or [rate]),
+        )
         options = MUXER_OPTIONS.get(kind, {}) | {"fflags": "+bitexact"}
         self._container = av.open(file, "w", TYPES[kind][0], container_options=options)
         self._container.metadata.update(origin.tags)
-        stream = self._container.add_stream(codec_name, self.rate, layout=layout, format=self.format)
+        stream = self._container.add_stream(
+            codec_name, self.rate, layout=layout, format=self.format
+        )
         assert isinstance(stream, av.AudioStream)
         self._stream, self._written = stream, 0
         if codec_name == "mp2":  # which allows only a few rates
@@ -61,7 +95,9 @@ class _Ffmpeg:
             most = min(4 * self.rate, 256_000) * stream.channels
             stream.bit_rate = min(inherited or LOSSY_BITS_PER_CHANNEL * stream.channels, most)
         if (cover := origin.cover) and kind in TAKE_COVERS:
-            video = self._container.add_mux_stream(cover.codec, width=cover.width, height=cover.height)
+            video = self._container.add_mux_stream(
+                cover.codec, width=cover.width, height=cover.height
+            )
             video.disposition = av.stream.Disposition.attached_pic
             packet: av.Packet[Any] = av.Packet(cover.data)
             packet.stream, packet.pts, packet.time_base = video, 0, Fraction(1, 90000)
@@ -86,9 +122,13 @@ class _Vorbis:
 
     def __init__(self, file: BinaryIO, rate: int, channels: int, origin: Origin) -> None:
         self.rate = rate
-        self._file = soundfile.SoundFile(file.fileno(), "w", rate, channels, format="OGG", closefd=False)
+        self._file = soundfile.SoundFile(
+            file.fileno(), "w", rate, channels, format="OGG", closefd=False
+        )
         for key, value in origin.tags.items():
-            if (name := {"track": "tracknumber"}.get(key.lower(), key.lower())) in VORBIS_TAGS and value:
+            if (
+                name := {"track": "tracknumber"}.get(key.lower(), key.lower())
+            ) in VORBIS_TAGS and value:
                 setattr(self._file, name, value)
 
     def encode(self, frame: av.AudioFrame) -> None:
@@ -134,10 +174,14 @@ class Writer:
         form = sound.rate, samples.shape[1], samples.dtype
         if form != self._form:
             self._convert(None)
-            self._converter = av.AudioResampler(self._encoder.format, self._layout, self._encoder.rate)
+            self._converter = av.AudioResampler(
+                self._encoder.format, self._layout, self._encoder.rate
+            )
             self._form = form
         layout = _layout(samples.shape[1], self._origin)
-        frame = av.AudioFrame.from_ndarray(samples.reshape(1, -1), SAMPLE_FORMATS[samples.dtype.name], layout)
+        frame = av.AudioFrame.from_ndarray(
+            samples.reshape(1, -1), SAMPLE_FORMATS[samples.dtype.name], layout
+        )
         frame.rate = sound.rate
         self._convert(frame)
 
@@ -160,6 +204,8 @@ def writing(file: BinaryIO, kind: str, origin: Origin, rate: int | None = None) 
         yield writer
         writer.finish()
     except (av.FFmpegError, soundfile.LibsndfileError) as error:
-        raise Fault(f"can't be written as {kind}; try --mono, --rate or another type ({error})") from None
+        raise Fault(
+            f"can't be written as {kind}; try --mono, --rate or another type ({error})"
+        ) from None
     finally:
         writer.abandon()

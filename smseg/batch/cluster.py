@@ -16,7 +16,9 @@ def _same(worker: Worker) -> Worker:
     return worker
 
 
-def run_on_cluster(worker: Worker, jobs: Sequence[Job], address: str) -> Iterator[tuple[int, Outcome]]:
+def run_on_cluster(
+    worker: Worker, jobs: Sequence[Job], address: str
+) -> Iterator[tuple[int, Outcome]]:
     distributed = require("distributed", "cluster")
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:

@@ -11,7 +11,9 @@ from smseg.batch.worker import Outcome, Worker, crashed
 from smseg.tasks import Job
 
 
-def _serve(worker: Worker, jobs: Sequence[Job], link: Connection, parents: list[Connection], cores: int) -> None:
+def _serve(
+    worker: Worker, jobs: Sequence[Job], link: Connection, parents: list[Connection], cores: int
+) -> None:
     for inherited in parents:  # or this process would never see its parent go
         inherited.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)

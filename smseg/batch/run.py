@@ -16,16 +16,24 @@ class Batch:
     report: Complain
     failures: int = 0
 
-    def into_folder(self, jobs: Sequence[Job], folder: str, update: bool, cluster: str | None) -> list[Job]:
+    def into_folder(
+        self, jobs: Sequence[Job], folder: str, update: bool, cluster: str | None
+    ) -> list[Job]:
         """The jobs that succeeded."""
-        return [jobs[index] for index, succeeded in self._run(jobs, folder, update, cluster) if succeeded]
+        return [
+            jobs[index]
+            for index, succeeded in self._run(jobs, folder, update, cluster)
+            if succeeded
+        ]
 
     def in_order(self, jobs: Sequence[Job]) -> Iterator[str]:
         """A scratch file for each job that succeeded, which lasts until the next is asked for."""
         import tempfile
 
         with tempfile.TemporaryDirectory(prefix="smseg-") as scratch:
-            jobs = [job._replace(target=os.path.join(scratch, str(n))) for n, job in enumerate(jobs)]
+            jobs = [
+                job._replace(target=os.path.join(scratch, str(n))) for n, job in enumerate(jobs)
+            ]
             finished, due = {}, 0
             for index, succeeded in self._run(jobs, None, False, None):
                 finished[index] = succeeded

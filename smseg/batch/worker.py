@@ -45,7 +45,14 @@ class Worker:
             status = os.stat(path) if path != "-" else None
         if not status or not stat.S_ISREG(status.st_mode):
             return None
-        facts = __version__, self._recipe, os.path.abspath(path), status.st_size, status.st_mtime_ns, job.labels
+        facts = (
+            __version__,
+            self._recipe,
+            os.path.abspath(path),
+            status.st_size,
+            status.st_mtime_ns,
+            job.labels,
+        )
         return _digest(ascii(facts))
 
     def _run(self, job: Job, messages: list[str], cores: int) -> None:

@@ -19,7 +19,12 @@ def fit(examples: Examples, settings: Settings) -> Arrays:
     prior = np.where(np.eye(count), max(PRIOR_SECONDS / examples.step - 1, 1), 1 / (count - 1))
     # The labels show the states, so a single round of Baum-Welch counts the transitions exactly.
     chain = CategoricalHMM(
-        count, transmat_prior=1 + prior, n_iter=1, params="t", init_params="", implementation="scaling"
+        count,
+        transmat_prior=1 + prior,
+        n_iter=1,
+        params="t",
+        init_params="",
+        implementation="scaling",
     )
     chain.startprob_, chain.emissionprob_ = np.full(count, 1 / count), np.eye(count)
     chain.transmat_ = np.full((count, count), 1 / count)

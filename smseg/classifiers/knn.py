@@ -32,7 +32,10 @@ def fit(examples: Examples, settings: Settings) -> Arrays:
         raise SmsegError("--neighbours can't be more than --codebook")
     classes = examples.by_class(settings.codebook, "--codebook")
     codebooks = [binary_split(rows, settings.codebook)[0] for rows in classes]
-    return {"codebooks": np.array(codebooks, np.float32), "neighbours": np.array(settings.neighbours)}
+    return {
+        "codebooks": np.array(codebooks, np.float32),
+        "neighbours": np.array(settings.neighbours),
+    }
 
 
 def scorer(fitted: Arrays) -> Scorer:

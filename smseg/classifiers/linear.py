@@ -32,7 +32,7 @@ def fit(examples: Examples, settings: Settings) -> Arrays:
     count, old = len(examples.classes), examples.remembered
     kept = _thinned(examples.labels, old)
     rows = np.pad(examples.rows[kept], ((0, 0), (0, 1)), constant_values=1)
-    labels = examples.labels[kept]
+    labels = examples.labels[kept].astype(int)
     targets = np.eye(count, dtype=np.float32)[labels]
     # Remembered and new rows of a class weigh the same in all, however few the new ones are.
     groups = labels + count * (np.arange(len(labels)) < old)

@@ -14,7 +14,12 @@ from smseg import __version__
 from smseg.errors import SmsegError
 
 COMMANDS = ("classify", "extract", "train", "evaluate", "labels", "cut", "plot", "mix", "info")
-THREAD_VARIABLES = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+THREAD_VARIABLES = (
+    "OPENBLAS_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
 
 
 class Commands(click.Group):
@@ -28,7 +33,9 @@ class Commands(click.Group):
         return command
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
 @click.version_option(__version__, prog_name="smseg")
 def smseg() -> None:
     """Split recordings into speech, music and other sound.

@@ -10,7 +10,9 @@ from smseg.audio.source import Source
 from smseg.errors import SmsegError, blame, display_name
 from smseg.paths import suffix
 
-rate_option = click.option("--rate", type=click.IntRange(8000, 384000), metavar="HZ", help="Write at this sample rate.")
+rate_option = click.option(
+    "--rate", type=click.IntRange(8000, 384000), metavar="HZ", help="Write at this sample rate."
+)
 
 
 def audio_type(given: str | None, output: str | None, fallback: str = "wav") -> str:

@@ -30,7 +30,11 @@ class Batching(NamedTuple):
         if self.files_from:
             with blame(self.files_from), click.open_file(self.files_from, "rb") as file:
                 listed = file.read()
-            names = listed.split(b"\0") if b"\0" in listed else listed.removeprefix(b"\xef\xbb\xbf").splitlines()
+            names = (
+                listed.split(b"\0")
+                if b"\0" in listed
+                else listed.removeprefix(b"\xef\xbb\xbf").splitlines()
+            )
             paths += [os.fsdecode(name) for name in names if name.strip()]
         elif not paths:
             paths = ["-"]
@@ -70,7 +74,9 @@ class Batching(NamedTuple):
                 else:
                     task(jobs[0], jobs[0].path, file, report, batch.cores)
                 if batch.failures and self.output not in (None, "-"):
-                    raise SmsegError(f"{self.output}: not written, as it would be incomplete; -d keeps the rest")
+                    raise SmsegError(
+                        f"{self.output}: not written, as it would be incomplete; -d keeps the rest"
+                    )
         if batch.failures:
             raise click.exceptions.Exit(1)
 
@@ -81,10 +87,27 @@ def batch_options(command: options.Command) -> options.Command:
     @options.stacked(
         options.output,
         options.directory("a file for each input, mirroring any folder's layout,"),
-        click.option("--files-from", type=options.PATH, metavar="LIST", help="Also read the inputs named here, one to a line or NUL-separated."),
-        click.option("-j", "--jobs", type=options.COUNT, metavar="N", help="Use N cores in all, not every one."),
-        click.option("--update", is_flag=True, help="With -d, skip outputs already made from the same input, model and options."),
-        click.option("--cluster", metavar="ADDRESS", help="With -d, run on this dask scheduler's workers."),
+        click.option(
+            "--files-from",
+            type=options.PATH,
+            metavar="LIST",
+            help="Also read the inputs named here, one to a line or NUL-separated.",
+        ),
+        click.option(
+            "-j",
+            "--jobs",
+            type=options.COUNT,
+            metavar="N",
+            help="Use N cores in all, not every one.",
+        ),
+        click.option(
+            "--update",
+            is_flag=True,
+            help="With -d, skip outputs already made from the same input, model and options.",
+        ),
+        click.option(
+            "--cluster", metavar="ADDRESS", help="With -d, run on this dask scheduler's workers."
+        ),
     )
     @wraps(command)
     def with_batching(**given: Any) -> None:
@@ -92,7 +115,9 @@ def batch_options(command: options.Command) -> options.Command:
         options.exclusive(output=batching.output, directory=batching.directory)
         if (batching.update or batching.cluster) and not batching.directory:
             raise click.UsageError("--update and --cluster need -d")
-        if batching.cluster and ("-" in batching.inputs or not (batching.inputs or batching.files_from)):
+        if batching.cluster and (
+            "-" in batching.inputs or not (batching.inputs or batching.files_from)
+        ):
             raise click.UsageError("a cluster can't read standard input")
         command(batching=batching, **given)
 

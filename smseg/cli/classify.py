@@ -17,7 +17,11 @@ from smseg.paths import Input, is_audio, is_features
 
 
 def _minimums(texts: tuple[str, ...]) -> dict[str | None, float]:
-    entries = (entry.rpartition("=") for text in texts for entry in ([text] if "=" not in text else text.split(",")))
+    entries = (
+        entry.rpartition("=")
+        for text in texts
+        for entry in ([text] if "=" not in text else text.split(","))
+    )
     return {options.label(name) if name else None: options.TIME(time) for name, _, time in entries}
 
 
@@ -38,8 +42,17 @@ def _lines(paths: Iterable[str]) -> Iterable[str]:
     callback=options.checked(_minimums),
     help="Make no segment shorter than this, or none of that class. May be repeated.",
 )
-@click.option("--max-duration", type=options.TIME, help="Split longer segments at their quietest moments.")
-@click.option("--smoothing", type=click.FloatRange(0, 1000), metavar="FACTOR", default=1.0, show_default=True, help="Scale the cost of a change of class; more gives fewer segments.")
+@click.option(
+    "--max-duration", type=options.TIME, help="Split longer segments at their quietest moments."
+)
+@click.option(
+    "--smoothing",
+    type=click.FloatRange(0, 1000),
+    metavar="FACTOR",
+    default=1.0,
+    show_default=True,
+    help="Scale the cost of a change of class; more gives fewer segments.",
+)
 @click.option("--online", is_flag=True, help="Judge each time step alone, and print it at once.")
 @batch_options
 @options.reading_options
@@ -74,7 +87,9 @@ def classify(
         decoding.shortest(loaded)
     except SmsegError as error:
         raise click.UsageError(str(error)) from None
-    style = Style(with_file=with_filename or merging, with_confidence=confidence, classes=loaded.classes)
+    style = Style(
+        with_file=with_filename or merging, with_confidence=confidence, classes=loaded.classes
+    )
     task = Classify(loaded, model, reading, decoding, format_name, style, with_header=not merging)
     folder = batching.directory
     is_kaldi = format_name == "kaldi"

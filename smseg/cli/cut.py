@@ -17,8 +17,8 @@ from smseg.output import opened, protect, replacing, write_text
 from smseg.paths import name_recordings, suffix
 
 if TYPE_CHECKING:
-    from smseg.audio.sound import Sound
     from smseg.audio.origin import Origin
+    from smseg.audio.sound import Sound
 
 
 def _clip_name(recording: str, segment: Segment, kind: str) -> str:
@@ -29,14 +29,23 @@ def _clip_name(recording: str, segment: Segment, kind: str) -> str:
 
 
 def _clips(
-    pieces: Iterable[tuple[int, "Sound"]], spans: list[Segment], paths: list[str], kind: str, origin: "Origin", rate: int | None, start: float
+    pieces: Iterable[tuple[int, "Sound"]],
+    spans: list[Segment],
+    paths: list[str],
+    kind: str,
+    origin: "Origin",
+    rate: int | None,
+    start: float,
 ) -> Iterator[str]:
     """Write each clip, and give its row of the manifest."""
     from smseg.audio.writer import writing
 
     for index, group in groupby(pieces, lambda piece: piece[0]):
         begins = ends = max(spans[index].start, start)
-        with replacing(paths[index], make_folders=True) as file, writing(file, kind, origin, rate) as writer:
+        with (
+            replacing(paths[index], make_folders=True) as file,
+            writing(file, kind, origin, rate) as writer,
+        ):
             for _, sound in group:
                 writer.write(sound)
                 ends += len(sound.samples) / sound.rate
@@ -50,10 +59,22 @@ def _clips(
 @options.output
 @options.directory("a clip of each segment, and print a manifest,")
 @options.model
-@click.option("--type", "kind", type=click.Choice(list(TYPES), case_sensitive=False), metavar="TYPE", help=f"By default the suffix of -o, or else the source's, or wav: {', '.join(TYPES)}.")
+@click.option(
+    "--type",
+    "kind",
+    type=click.Choice(list(TYPES), case_sensitive=False),
+    metavar="TYPE",
+    help=f"By default the suffix of -o, or else the source's, or wav: {', '.join(TYPES)}.",
+)
 @rate_option
 @click.option("--mono", is_flag=True, help="Mix down to one channel.")
-@click.option("--fade", type=options.TIME, default="0.005", show_default=True, help="The fade on each side of a join. Clips have none.")
+@click.option(
+    "--fade",
+    type=options.TIME,
+    default="0.005",
+    show_default=True,
+    help="The fade on each side of a join. Clips have none.",
+)
 @options.tier
 @options.reading_options
 def cut(
@@ -77,9 +98,9 @@ def cut(
     Without a LABELS file, the audio is classified first.
     """
     from smseg import cutting, pipeline
+    from smseg.audio.origin import probe
     from smseg.audio.reader import read_file
     from smseg.audio.writer import writing
-    from smseg.audio.origin import probe
     from smseg.decoding import Decoding
     from smseg.labels.reading import LabelSet
     from smseg.model import load_model
@@ -87,7 +108,9 @@ def cut(
     options.exclusive(output=output, directory=directory)
     if bool(keep) == bool(drop):
         raise click.UsageError("give either --keep or --drop")
-    kind = audio_type(kind, output, suffix(audio)[1:] if directory and suffix(audio)[1:] in TYPES else "wav")
+    kind = audio_type(
+        kind, output, suffix(audio)[1:] if directory and suffix(audio)[1:] in TYPES else "wav"
+    )
     protect([audio, labels, model], [] if directory else [output])
     with rereadable(audio) as path:
         if labels:
@@ -96,17 +119,27 @@ def cut(
         else:
             loaded = load_model(model)
             check_known(keep or drop, loaded.classes)
-            with pipeline.recordings_in(path, loaded, model, reading, lambda _: None, pipeline.usable_cores()) as found:
+            with pipeline.recordings_in(
+                path, loaded, model, reading, lambda _: None, pipeline.usable_cores()
+            ) as found:
                 segments = list(pipeline.segments_of(found[0], loaded, Decoding()))
         spans = cutting.chosen(segments, Choice(keep or drop, bool(keep), exact))
         spans = spans if directory else cutting.joined(spans)
         origin = probe(path, reading)
-        sounds = read_file(path, reading, lambda message: report(message.replace(path, display_name(audio), 1)))
+        sounds = read_file(
+            path, reading, lambda message: report(message.replace(path, display_name(audio), 1))
+        )
 
         def pieces() -> Iterator[tuple[int, "Sound"]]:
             with blame(audio):
                 must_fit = segments if reading.end is None else []
-                found = cutting.excerpts(cutting.downmixed(sounds) if mono else sounds, spans, reading.start, 0 if directory else fade, must_fit)
+                found = cutting.excerpts(
+                    cutting.downmixed(sounds) if mono else sounds,
+                    spans,
+                    reading.start,
+                    0 if directory else fade,
+                    must_fit,
+                )
                 if not (first := next(found, None)):
                     raise Fault("has nothing to keep")
                 yield first
@@ -117,7 +150,11 @@ def cut(
             paths = [os.path.join(directory, _clip_name(name, span, kind)) for span in spans]
             protect([audio, labels], paths)
             with opened(None) as manifest:
-                write_text(manifest, _clips(pieces(), spans, paths, kind, origin, rate, reading.start), live=True)
+                write_text(
+                    manifest,
+                    _clips(pieces(), spans, paths, kind, origin, rate, reading.start),
+                    live=True,
+                )
         else:
             with opened(output, binary=True) as file, writing(file, kind, origin, rate) as writer:
                 for _, sound in pieces():

@@ -11,12 +11,38 @@ from smseg.output import opened, protect, write_text
 @click.argument("estimate", type=options.PATH)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with ratios from 0 to 1.")
 @options.output
-@click.option("--cell", type=click.FloatRange(0.001, 3600), metavar="SECONDS", default=0.01, show_default=True, help="The grid that labels are compared on.")
-@click.option("--collar", type=options.TIME, default="0.5", show_default=True, help="How far off an event's ends may be.")
-@click.option("--plot", "picture", type=options.PATH, metavar="PICTURE", help="Also draw the confusion matrix, as PNG, SVG or PDF.")
+@click.option(
+    "--cell",
+    type=click.FloatRange(0.001, 3600),
+    metavar="SECONDS",
+    default=0.01,
+    show_default=True,
+    help="The grid that labels are compared on.",
+)
+@click.option(
+    "--collar",
+    type=options.TIME,
+    default="0.5",
+    show_default=True,
+    help="How far off an event's ends may be.",
+)
+@click.option(
+    "--plot",
+    "picture",
+    type=options.PATH,
+    metavar="PICTURE",
+    help="Also draw the confusion matrix, as PNG, SVG or PDF.",
+)
 @options.tier
 def evaluate(
-    reference: str, estimate: str, as_json: bool, output: str | None, cell: float, collar: float, picture: str | None, tier: str | None
+    reference: str,
+    estimate: str,
+    as_json: bool,
+    output: str | None,
+    cell: float,
+    collar: float,
+    picture: str | None,
+    tier: str | None,
 ) -> None:
     """Score labels against a reference.
 
@@ -33,4 +59,6 @@ def evaluate(
 
         draw_confusion(report, picture)
     with opened(output) as file:
-        write_text(file, [json.dumps(report, indent=2) + "\n" if as_json else evaluation.table(report)])
+        write_text(
+            file, [json.dumps(report, indent=2) + "\n" if as_json else evaluation.table(report)]
+        )

@@ -15,10 +15,32 @@ SETS = "; ".join(f"{name}: {entry.summary}" for name, entry in FEATURE_SETS.item
 
 @click.command()
 @click.argument("inputs", nargs=-1, type=options.PATH, metavar="[AUDIO]...")
-@click.option("-s", "--set", "sets", metavar="SET[,SET]...", default="embedding", show_default=True, callback=options.checked(set_names), help=f"{SETS}.")
+@click.option(
+    "-s",
+    "--set",
+    "sets",
+    metavar="SET[,SET]...",
+    default="embedding",
+    show_default=True,
+    callback=options.checked(set_names),
+    help=f"{SETS}.",
+)
 @options.extractors
-@click.option("-l", "--labels", type=options.PATH, metavar="LABELS", help="A label file, or a folder in which each recording finds its labels by name.")
-@click.option("-c", "--class", "class_", metavar="CLASS", callback=options.checked(options.label), help="Label all of the audio as this class.")
+@click.option(
+    "-l",
+    "--labels",
+    type=options.PATH,
+    metavar="LABELS",
+    help="A label file, or a folder in which each recording finds its labels by name.",
+)
+@click.option(
+    "-c",
+    "--class",
+    "class_",
+    metavar="CLASS",
+    callback=options.checked(options.label),
+    help="Label all of the audio as this class.",
+)
 @options.tier
 @batch_options
 @options.reading_options
@@ -51,7 +73,10 @@ def extract(
         known = LabelSet(labels, tier)
         label_files = known.files()
         if batching.is_plural:
-            jobs = [job._replace(labels=rows) for job, rows in zip(jobs, known.of_each([job.path for job in jobs]), strict=True)]
+            jobs = [
+                job._replace(labels=rows)
+                for job, rows in zip(jobs, known.of_each([job.path for job in jobs]), strict=True)
+            ]
         else:
             jobs = [job._replace(labels=known.of(job.path)) for job in jobs]
 

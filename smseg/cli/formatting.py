@@ -19,12 +19,23 @@ def format_options(*names: str) -> options.Decorator:
             metavar="FORMAT",
             help=f"By default the suffix of -o decides, or else tsv. {listing}.",
         ),
-        click.option("-H", "--with-filename", is_flag=True, help="Begin rows with the file's name, even for one input."),
-        click.option("--confidence", is_flag=True, help="Add each segment's confidence, from 0 to 1, to tsv and csv."),
+        click.option(
+            "-H",
+            "--with-filename",
+            is_flag=True,
+            help="Begin rows with the file's name, even for one input.",
+        ),
+        click.option(
+            "--confidence",
+            is_flag=True,
+            help="Add each segment's confidence, from 0 to 1, to tsv and csv.",
+        ),
     )
 
 
-def chosen_format(name: str | None, output: str | None, several: bool, clock: datetime | None = None) -> str:
+def chosen_format(
+    name: str | None, output: str | None, several: bool, clock: datetime | None = None
+) -> str:
     name = name or format_for(output)
     if several and not FORMATS[name].holds_many:
         raise click.UsageError(f"a {name} file holds one recording; use -d")

@@ -23,13 +23,21 @@ def _facts(stored: "Archive", path: str) -> Iterator[tuple[str, object]]:
         return
     signature = signature_of(stored)
     yield from [("features", ",".join(signature.sets)), ("step", f"{signature.step:g}")]
-    yield from (("extractor", f"{kind} {digest[:16]}") for kind, digest in signature.digests.items())
+    yield from (
+        ("extractor", f"{kind} {digest[:16]}") for kind, digest in signature.digests.items()
+    )
     if stored.kind == "features":
         features = FeatureFile(stored, path)
-        yield from [("width", features.width), ("rows", features.count), ("recordings", len(features.labels))]
+        yield from [
+            ("width", features.width),
+            ("rows", features.count),
+            ("recordings", len(features.labels)),
+        ]
         yield "seconds", f"{features.seconds:.3f}"
         totals = airtime(*features.labels)
-        yield from (("class", f"{name}\t{total / 1000:.3f}") for name, total in totals.most_common())
+        yield from (
+            ("class", f"{name}\t{total / 1000:.3f}") for name, total in totals.most_common()
+        )
         return
     model = model_in(stored)
     yield from [("width", len(model.mean)), ("classifier", model.classifier)]

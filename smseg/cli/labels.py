@@ -22,7 +22,9 @@ def _folds(texts: tuple[str, ...]) -> dict[str, str]:
     if not all("=" in text for text in texts):
         raise ValueError("write it like speech+music=speech")
     pairs = (text.rpartition("=") for text in texts)
-    return {old: options.label(new) for olds, _, new in pairs for old in options.label_list((olds,))}
+    return {
+        old: options.label(new) for olds, _, new in pairs for old in options.label_list((olds,))
+    }
 
 
 def _totals(recordings: Sequence[list[Segment]], style: Style) -> Iterator[str]:
@@ -37,13 +39,44 @@ def _totals(recordings: Sequence[list[Segment]], style: Style) -> Iterator[str]:
 @format_options(*(name for name in FORMATS if name != "frames"))
 @options.output
 @options.directory("a file for each recording, or a Kaldi data folder,")
-@click.option("--min-confidence", type=click.FloatRange(0, 1), metavar="RATIO", default=0.0, help="Drop segments with less confidence.")
-@click.option("--fold", metavar="LABEL[,LABEL]...=NEW", multiple=True, callback=options.checked(_folds), help="Rename labels, and join the neighbours that then match. May be repeated.")
+@click.option(
+    "--min-confidence",
+    type=click.FloatRange(0, 1),
+    metavar="RATIO",
+    default=0.0,
+    help="Drop segments with less confidence.",
+)
+@click.option(
+    "--fold",
+    metavar="LABEL[,LABEL]...=NEW",
+    multiple=True,
+    callback=options.checked(_folds),
+    help="Rename labels, and join the neighbours that then match. May be repeated.",
+)
 @options.choice
-@click.option("--pad", type=options.TIME, default="0", help="Grow segments at both ends, into the gaps between them.")
-@click.option("--shift", type=options.Time(signed=True), default="0", help="Add this to all times. It may be negative.")
-@click.option("--clock", metavar="DATETIME", callback=options.checked(datetime.fromisoformat), help="Print dates and times of day, from a start such as 2027-01-04T06:00+01:00.")
-@click.option("--totals", is_flag=True, help="Print each label's airtime and share; with -H, for each recording.")
+@click.option(
+    "--pad",
+    type=options.TIME,
+    default="0",
+    help="Grow segments at both ends, into the gaps between them.",
+)
+@click.option(
+    "--shift",
+    type=options.Time(signed=True),
+    default="0",
+    help="Add this to all times. It may be negative.",
+)
+@click.option(
+    "--clock",
+    metavar="DATETIME",
+    callback=options.checked(datetime.fromisoformat),
+    help="Print dates and times of day, from a start such as 2027-01-04T06:00+01:00.",
+)
+@click.option(
+    "--totals",
+    is_flag=True,
+    help="Print each label's airtime and share; with -H, for each recording.",
+)
 @options.tier
 def labels(
     inputs: tuple[str, ...],
@@ -75,15 +108,25 @@ def labels(
     recordings = read_recordings(files, tier)
     present = {segment.label for rows in recordings.values() for segment in rows}
     check_known([*fold, *keep, *drop], [*present, *fold.values()])
-    edits = Edits(min_confidence, fold, Choice(keep or drop, bool(keep), exact) if keep or drop else None, pad, shift)
+    edits = Edits(
+        min_confidence,
+        fold,
+        Choice(keep or drop, bool(keep), exact) if keep or drop else None,
+        pad,
+        shift,
+    )
     for recording, segments in recordings.items():
         with blame(recording.path):
             recordings[recording] = edits.apply(segments)
     merging = len(recordings) > 1 and not directory
     format_name = chosen_format(format_name, output, merging and not totals, clock)
     form = FORMATS[format_name]
-    style = Style(with_file=with_filename or (merging and not totals), with_confidence=confidence, clock=clock)
-    styled = [(rows, style._replace(path=path, name=name)) for (path, name), rows in recordings.items()]
+    style = Style(
+        with_file=with_filename or (merging and not totals), with_confidence=confidence, clock=clock
+    )
+    styled = [
+        (rows, style._replace(path=path, name=name)) for (path, name), rows in recordings.items()
+    ]
     lines: Iterator[str] | list[str] = (line for pair in styled for line in form.rows(*pair))
     sources = [file.path for file in files]
     if directory and format_name == "kaldi":
@@ -100,7 +143,10 @@ def labels(
         elif totals:
             lines = _totals(list(recordings.values()), style)
         else:
-            lines = [form.heading(style), *(kaldi.in_c_order(lines) if format_name == "kaldi" else lines)]
+            lines = [
+                form.heading(style),
+                *(kaldi.in_c_order(lines) if format_name == "kaldi" else lines),
+            ]
         protect(sources, [output])
         with opened(output) as file:
             write_text(file, lines)

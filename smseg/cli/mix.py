@@ -31,13 +31,37 @@ def _lengths(text: str) -> tuple[float, float]:
 
 
 @click.command()
-@click.argument("sources", nargs=-1, required=True, metavar="CLASS=PATH...", callback=options.checked(_sources))
+@click.argument(
+    "sources", nargs=-1, required=True, metavar="CLASS=PATH...", callback=options.checked(_sources)
+)
 @options.output
-@click.option("-l", "--labels", type=options.PATH, metavar="LABELS", required=True, help="Write the labels here; the suffix picks the format.")
-@click.option("--length", type=options.TIME, default="600", show_default=True, help="Of the programme.")
-@click.option("--segment", metavar="TIME[-TIME]", default="15", show_default=True, callback=options.checked(_lengths), help="One length, and the classes take turns; or a range, and both are drawn at random.")
+@click.option(
+    "-l",
+    "--labels",
+    type=options.PATH,
+    metavar="LABELS",
+    required=True,
+    help="Write the labels here; the suffix picks the format.",
+)
+@click.option(
+    "--length", type=options.TIME, default="600", show_default=True, help="Of the programme."
+)
+@click.option(
+    "--segment",
+    metavar="TIME[-TIME]",
+    default="15",
+    show_default=True,
+    callback=options.checked(_lengths),
+    help="One length, and the classes take turns; or a range, and both are drawn at random.",
+)
 @click.option("--fade", type=options.TIME, default="0", help="Cross-fade over this long.")
-@click.option("--overlay", type=click.FloatRange(0, 1), metavar="CHANCE", default=0.0, help="Put this share of the speech segments over music that is 5 to 20 dB down.")
+@click.option(
+    "--overlay",
+    type=click.FloatRange(0, 1),
+    metavar="CHANCE",
+    default=0.0,
+    help="Put this share of the speech segments over music that is 5 to 20 dB down.",
+)
 @rate_option
 @options.seed
 def mix(
@@ -56,18 +80,23 @@ def mix(
     Each PATH is a file or a folder. The audio is mono, at 16 kHz unless --rate is given.
     """
     from smseg import mixing
+    from smseg.audio.origin import Origin
     from smseg.audio.sound import Sound
     from smseg.audio.writer import writing
-    from smseg.audio.origin import Origin
 
     kind, form = audio_type(None, output), FORMATS[format_for(labels)]
     if overlay and not {"speech", "music"} <= set(sources):
         raise click.UsageError("--overlay needs the classes speech and music")
     if fade > segment[0] / 2 or length < 0.1:
-        raise click.UsageError("--fade can be at most half a segment, and --length no less than 0.1")
+        raise click.UsageError(
+            "--fade can be at most half a segment, and --length no less than 0.1"
+        )
     if os.path.realpath(labels) == os.path.realpath(output or "-") or form is FORMATS["frames"]:
         raise click.UsageError("-l needs a label file of its own")
-    files = {name: [found.path for found in find_inputs(paths, is_audio)] for name, paths in sources.items()}
+    files = {
+        name: [found.path for found in find_inputs(paths, is_audio)]
+        for name, paths in sources.items()
+    }
     protect((path for paths in files.values() for path in paths), [output, labels])
     plan = mixing.Plan(round(length, 3), *segment, fade, overlay, rate or 16000)
     style, segments = Style(name=name_recordings([output or "-"])[0]), []

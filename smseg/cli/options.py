@@ -24,7 +24,9 @@ class Time(click.ParamType):
     def __init__(self, signed: bool = False) -> None:
         self._signed = signed
 
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> float:
         seconds = parse_time(str(value))
         if seconds is None or (seconds < 0 and not self._signed):
             self.fail(f"{value!r} isn't a time such as 90, 1:30 or 1m30s", param, ctx)
@@ -82,9 +84,18 @@ def reading_options(command: Command) -> Command:
     """Hands the command one `reading`."""
 
     @stacked(
-        click.option("--channel", type=COUNT, metavar="N", help="Use only this channel; left is 1."),
-        click.option("--track", type=COUNT, metavar="N", help="Use this audio track; the first is 1."),
-        click.option("--start", type=TIME, default="0", help="Begin here. Times still count from the recording's start."),
+        click.option(
+            "--channel", type=COUNT, metavar="N", help="Use only this channel; left is 1."
+        ),
+        click.option(
+            "--track", type=COUNT, metavar="N", help="Use this audio track; the first is 1."
+        ),
+        click.option(
+            "--start",
+            type=TIME,
+            default="0",
+            help="Begin here. Times still count from the recording's start.",
+        ),
         click.option("--end", type=TIME, help="Stop here."),
         click.option(
             "--raw",
@@ -106,9 +117,20 @@ def reading_options(command: Command) -> Command:
     return with_reading
 
 
-output = click.option("-o", "--output", type=PATH, metavar="FILE", help="Write here, not to standard output.")
-model = click.option("-m", "--model", type=PATH, metavar="MODEL", default="default", help="A model from smseg train, in place of the shipped one.")
-tier = click.option("--tier", metavar="NAME", help="The tier to read from a TextGrid that has several.")
+output = click.option(
+    "-o", "--output", type=PATH, metavar="FILE", help="Write here, not to standard output."
+)
+model = click.option(
+    "-m",
+    "--model",
+    type=PATH,
+    metavar="MODEL",
+    default="default",
+    help="A model from smseg train, in place of the shipped one.",
+)
+tier = click.option(
+    "--tier", metavar="NAME", help="The tier to read from a TextGrid that has several."
+)
 extractors = click.option(
     "--extractor",
     "extractors",
@@ -117,13 +139,33 @@ extractors = click.option(
     multiple=True,
     help="LSP references, a phone model, or a model whose extractor to use. May be repeated.",
 )
-seed = click.option("--seed", type=click.IntRange(0, 2**32 - 1), metavar="N", default=0, help="The same seed gives the same result.")
+seed = click.option(
+    "--seed",
+    type=click.IntRange(0, 2**32 - 1),
+    metavar="N",
+    default=0,
+    help="The same seed gives the same result.",
+)
 choice = stacked(
-    click.option("--keep", metavar="LABEL[,LABEL]...", multiple=True, callback=checked(label_list), help="Keep these, wherever they are heard: speech keeps speech+music too."),
-    click.option("--drop", metavar="LABEL[,LABEL]...", multiple=True, callback=checked(label_list), help="Drop these, where nothing else is heard: music leaves speech+music."),
+    click.option(
+        "--keep",
+        metavar="LABEL[,LABEL]...",
+        multiple=True,
+        callback=checked(label_list),
+        help="Keep these, wherever they are heard: speech keeps speech+music too.",
+    ),
+    click.option(
+        "--drop",
+        metavar="LABEL[,LABEL]...",
+        multiple=True,
+        callback=checked(label_list),
+        help="Drop these, where nothing else is heard: music leaves speech+music.",
+    ),
     click.option("--exact", is_flag=True, help="Make --keep and --drop match whole labels only."),
 )
 
 
 def directory(what: str) -> Decorator:
-    return click.option("-d", "--directory", type=click.Path(), metavar="DIR", help=f"Write {what} in this folder.")
+    return click.option(
+        "-d", "--directory", type=click.Path(), metavar="DIR", help=f"Write {what} in this folder."
+    )

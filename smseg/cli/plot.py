@@ -14,11 +14,24 @@ WIDTH = 13
 @click.command()
 @click.argument("audio", type=options.PATH)
 @click.argument("labels", nargs=-1, type=options.PATH)
-@click.option("-o", "--output", type=options.PATH, metavar="PICTURE", help="Write here, as PNG, SVG or PDF by its suffix, not as PNG to standard output.")
+@click.option(
+    "-o",
+    "--output",
+    type=options.PATH,
+    metavar="PICTURE",
+    help="Write here, as PNG, SVG or PDF by its suffix, not as PNG to standard output.",
+)
 @options.model
 @options.tier
 @options.reading_options
-def plot(audio: str, labels: tuple[str, ...], output: str | None, model: str, tier: str | None, reading: Reading) -> None:
+def plot(
+    audio: str,
+    labels: tuple[str, ...],
+    output: str | None,
+    model: str,
+    tier: str | None,
+    reading: Reading,
+) -> None:
     """Draw a recording and its labels.
 
     Each LABELS file adds a band beneath the model's own.
@@ -42,4 +55,6 @@ def plot(audio: str, labels: tuple[str, ...], output: str | None, model: str, ti
             with blame(path):
                 check_fit(segments if reading.end is None else [], overview.end)
         title = os.path.basename(display_name(audio))
-        timeline.draw_timeline(figure, title, overview, loaded.classes, [("smseg", overview.segments), *bands])
+        timeline.draw_timeline(
+            figure, title, overview, loaded.classes, [("smseg", overview.segments), *bands]
+        )

@@ -19,7 +19,12 @@ def _layers(text: str) -> tuple[int, ...]:
 def _setting(name: str, kind: click.ParamType, meaning: str) -> options.Decorator:
     users = ", ".join(key for key, entry in CLASSIFIERS.items() if name in entry.settings)
     default = Settings._field_defaults[name]
-    return click.option(f"--{name.replace('_', '-')}", type=kind, metavar="N", help=f"{users}: {meaning}" + f"; {default} by default" * bool(default) + ".")
+    return click.option(
+        f"--{name.replace('_', '-')}",
+        type=kind,
+        metavar="N",
+        help=f"{users}: {meaning}" + f"; {default} by default" * bool(default) + ".",
+    )
 
 
 @click.command()
@@ -31,17 +36,33 @@ def _setting(name: str, kind: click.ParamType, meaning: str) -> options.Decorato
     metavar="CLASSIFIER",
     help=f"By default linear, or the base's. {KINDS}; {REFERENCES}: no model, but lsp-distance's extractor.",
 )
-@click.option("--base", type=options.PATH, metavar="MODEL", help="Adapt this model, keeping its classes. The shipped one is called default.")
+@click.option(
+    "--base",
+    type=options.PATH,
+    metavar="MODEL",
+    help="Adapt this model, keeping its classes. The shipped one is called default.",
+)
 @options.output
 @options.extractors
 @options.seed
-@click.option("--min-duration", type=options.TIME, help="The shortest segment that the model will give.")
+@click.option(
+    "--min-duration", type=options.TIME, help="The shortest segment that the model will give."
+)
 @_setting("codebook", options.COUNT, "entries per class")
 @_setting("neighbours", options.COUNT, "distances to average")
 @_setting("components", options.COUNT, "Gaussians per class")
 @_setting("tolerance", POSITIVE, "the gain at which EM stops")
-@_setting("iterations", options.COUNT, "the most iterations; by default 300 for linear, 200 of EM, 500 passes for dnn")
-@click.option("--layers", metavar="N[,N]...", callback=options.checked(_layers), help="dnn: the hidden layers' sizes; 120,45,30 by default.")
+@_setting(
+    "iterations",
+    options.COUNT,
+    "the most iterations; by default 300 for linear, 200 of EM, 500 passes for dnn",
+)
+@click.option(
+    "--layers",
+    metavar="N[,N]...",
+    callback=options.checked(_layers),
+    help="dnn: the hidden layers' sizes; 120,45,30 by default.",
+)
 @_setting("learning_rate", POSITIVE, "the step size")
 def train(
     features: tuple[str, ...],
@@ -68,7 +89,11 @@ def train(
             return
         old = load_model(base) if base else None
         try:
-            kind, chosen = choose_settings(classifier, settings, (old.classifier, old.settings) if old else None)
+            kind, chosen = choose_settings(
+                classifier, settings, (old.classifier, old.settings) if old else None
+            )
         except SmsegError as error:
             raise click.UsageError(str(error)) from None
-        training.fit_model(training.gather(read_features(paths)), extractors, kind, chosen, old).write(file)
+        training.fit_model(
+            training.gather(read_features(paths)), extractors, kind, chosen, old
+        ).write(file)

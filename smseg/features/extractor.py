@@ -84,14 +84,19 @@ class Extractor:
         # With one thread to spare, it goes where it halves the work best.
         decoding_is_heavy = first.rate != entries[0].rate or len(self._stages[0]) == 1
         rates = list(dict.fromkeys(entry.rate for entry in entries))
-        streams = [resample(copy, rate) for copy, rate in zip(branch(samples, len(rates)), rates, strict=True)]
+        streams = [
+            resample(copy, rate)
+            for copy, rate in zip(branch(samples, len(rates)), rates, strict=True)
+        ]
         if threads > (1 if decoding_is_heavy else 2):
             streams = _in_thread(streams)
         copies = {
             rate: branch(stream, sum(entry.rate == rate for entry in entries) + (rate == rates[0]))
             for stream, rate in zip(streams, rates, strict=True)
         }
-        streams = [stages[0](copies[e.rate].pop()) for e, stages in zip(entries, self._stages, strict=True)]
+        streams = [
+            stages[0](copies[e.rate].pop()) for e, stages in zip(entries, self._stages, strict=True)
+        ]
         streams.append(self._levels(copies[rates[0]].pop(), rates[0]))
         if threads > (2 if decoding_is_heavy else 1):
             streams = _in_thread(streams)

@@ -25,12 +25,17 @@ class Recording(NamedTuple):
     labels: list[Segment]
 
     def labels_until(self, end: float) -> list[Segment]:
-        return [label._replace(end=min(label.end, end)) for label in self.labels if label.start < end]
+        return [
+            label._replace(end=min(label.end, end)) for label in self.labels if label.start < end
+        ]
 
 
 def describe(signature: Signature) -> dict[str, Any]:
     """The arrays by which feature and model files name their features."""
-    parameters = {name: {"rate": FEATURE_SETS[name].rate, "step": FEATURE_SETS[name].step} for name in signature.sets}
+    parameters = {
+        name: {"rate": FEATURE_SETS[name].rate, "step": FEATURE_SETS[name].step}
+        for name in signature.sets
+    }
     return {
         "sets": signature.sets,
         "step": signature.step,
@@ -86,11 +91,15 @@ class FeatureFile:
             self._features, self._levels = stored.rows("features"), stored.rows("levels")
             self.count, self.width = self._features.shape
             columns = (stored[name].tolist() for name in ("recordings", "spans", "counts"))
-            self._entries = [(p, start, end, n) for p, (start, end), n in zip(*columns, strict=True)]
+            self._entries = [
+                (p, start, end, n) for p, (start, end), n in zip(*columns, strict=True)
+            ]
             if sum(count for *_, count in self._entries) != self.count or not self.count:
                 raise ValueError("its counts and its rows differ")
             self.labels: list[list[Segment]] = [[] for _ in self._entries]
-            columns = (stored[f"label_{name}"].tolist() for name in ("recordings", "spans", "names"))
+            columns = (
+                stored[f"label_{name}"].tolist() for name in ("recordings", "spans", "names")
+            )
             for index, (start, end), name in zip(*columns, strict=True):
                 self.labels[index].append(Segment(start, end, name))
         self.seconds = sum(end - start for _, start, end, _ in self._entries)

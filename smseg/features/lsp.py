@@ -23,7 +23,9 @@ RIDGE = 1e-6 * np.eye(ORDER)
 def predictors(frames: Floats) -> Floats:
     """Levinson's recursion on Hamming-windowed frames: (ORDER + 1, frames), with a[0] = 1."""
     windowed = frames * np.hamming(FRAME)
-    lags = np.stack([np.vecdot(windowed[:, n:], windowed[:, : FRAME - n]) for n in range(ORDER + 1)])
+    lags = np.stack(
+        [np.vecdot(windowed[:, n:], windowed[:, : FRAME - n]) for n in range(ORDER + 1)]
+    )
     error = lags[0] * (1 + WHITENING) + 1e-30
     a = np.zeros_like(lags)
     a[0] = 1
@@ -78,7 +80,9 @@ def line_spectral_pairs(frames: Floats) -> Floats:
     direct, mirrored = a[: HALF + 1], np.vstack([np.zeros(len(frames)), a[:HALF:-1]])
     signs = (-1.0) ** np.arange(HALF + 1)[:, None]
     # Running sums divide out the fixed zeros at z = -1 and z = 1.
-    halves = np.hstack([signs * np.cumsum(signs * (direct + mirrored), 0), np.cumsum(direct - mirrored, 0)])
+    halves = np.hstack(
+        [signs * np.cumsum(signs * (direct + mirrored), 0), np.cumsum(direct - mirrored, 0)]
+    )
     angles = np.arccos(_roots(_to_powers() @ halves))
     return np.sort(np.vstack(np.hsplit(angles, 2)).T)
 
@@ -94,7 +98,9 @@ def frames(_: Arrays) -> list[Stage]:
     def compute(samples: Floats) -> Floats:
         return line_spectral_pairs(samples.reshape(-1, FRAME)).astype(np.float32)
 
-    return [partial(chunked, compute=compute, chunk=CHUNK_SECONDS * FRAMES_PER_SECOND, stride=FRAME)]
+    return [
+        partial(chunked, compute=compute, chunk=CHUNK_SECONDS * FRAMES_PER_SECOND, stride=FRAME)
+    ]
 
 
 def distance(extractor: Arrays) -> list[Stage]:
@@ -109,4 +115,7 @@ def distance(extractor: Arrays) -> list[Stage]:
         least: Floats = traces.min(1, keepdims=True) / 2 - ORDER
         return least.astype(np.float32)
 
-    return [*frames({}), partial(chunked, compute=compute, chunk=CHUNK_SECONDS, stride=FRAMES_PER_SECOND)]
+    return [
+        *frames({}),
+        partial(chunked, compute=compute, chunk=CHUNK_SECONDS, stride=FRAMES_PER_SECOND),
+    ]

@@ -45,12 +45,16 @@ def _timbre(frames: Floats) -> Floats:
     flux = np.vecdot(steps, steps)
     loudness = np.sqrt(energies(frames))
     low_energy = (loudness < loudness.mean(1, keepdims=True)).mean(1)
-    statistics = _statistics(_cepstra(powers, 1, 5), centroid, roll_off, flux, zero_crossings(frames))
+    statistics = _statistics(
+        _cepstra(powers, 1, 5), centroid, roll_off, flux, zero_crossings(frames)
+    )
     return np.column_stack([statistics, low_energy])
 
 
 def mfcc10(_: Arrays) -> list[Stage]:
-    return per_second(lambda frames: _statistics(_cepstra(power(spectrum(frames)), 1, 5)), RATE, FRAME)
+    return per_second(
+        lambda frames: _statistics(_cepstra(power(spectrum(frames)), 1, 5)), RATE, FRAME
+    )
 
 
 def timbre19(_: Arrays) -> list[Stage]:
@@ -58,7 +62,9 @@ def timbre19(_: Arrays) -> list[Stage]:
 
 
 def mfcc26(_: Arrays) -> list[Stage]:
-    return per_second(lambda frames: _statistics(_cepstra(power(spectrum(frames)), 0, 12)), RATE, FRAME)
+    return per_second(
+        lambda frames: _statistics(_cepstra(power(spectrum(frames)), 0, 12)), RATE, FRAME
+    )
 
 
 def bands46(_: Arrays) -> list[Stage]:

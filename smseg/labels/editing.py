@@ -29,7 +29,9 @@ def check_known(asked: Iterable[str], present: Iterable[str]) -> None:
     known = {name for label in present for name in classes_of(label)}
     for label in asked:
         if not classes_of(label) <= {*known, *BUILT_IN}:
-            raise SmsegError(f"there is no label {label}, only {', '.join(sorted(known)) or 'none'}")
+            raise SmsegError(
+                f"there is no label {label}, only {', '.join(sorted(known)) or 'none'}"
+            )
 
 
 def _joined(first: Segment, second: Segment) -> Segment:
@@ -62,8 +64,12 @@ def pad(segments: Sequence[Segment], seconds: float, last: float) -> list[Segmen
     for index, segment in enumerate(segments):
         start, end = segment[:2]
         earliest = 0.0 if reached is None else min((reached + start) / 2, start)
-        latest = max((end + segments[index + 1].start) / 2, end) if index + 1 < len(segments) else last
-        padded.append(segment._replace(start=max(start - seconds, earliest), end=min(end + seconds, latest)))
+        latest = (
+            max((end + segments[index + 1].start) / 2, end) if index + 1 < len(segments) else last
+        )
+        padded.append(
+            segment._replace(start=max(start - seconds, earliest), end=min(end + seconds, latest))
+        )
         reached = max(reached or 0, end)
     return padded
 

@@ -21,20 +21,30 @@ class Format(NamedTuple):
 
 
 FORMATS = {
-    "tsv": Format(".tsv", "start, end and label, as Audacity has them", writers.tsv, takes_clock=True),
-    "csv": Format(".csv", "for spreadsheets", writers.csv_rows, writers.csv_header, takes_clock=True),
+    "tsv": Format(
+        ".tsv", "start, end and label, as Audacity has them", writers.tsv, takes_clock=True
+    ),
+    "csv": Format(
+        ".csv", "for spreadsheets", writers.csv_rows, writers.csv_header, takes_clock=True
+    ),
     "jsonl": Format(".jsonl", "a JSON object per segment", writers.jsonl, takes_clock=True),
-    "frames": Format(".frames", "each class's probability at each step", writers.frames, writers.frames_header),
+    "frames": Format(
+        ".frames", "each class's probability at each step", writers.frames, writers.frames_header
+    ),
     "ina": Format(".csv", "inaSpeechSegmenter's table", writers.ina, writers.ina_header),
     "rttm": Format(".rttm", "for pyannote and lhotse", writers.rttm),
     "textgrid": Format(".TextGrid", "for Praat", writers.textgrid, holds_many=False),
     "kaldi": Format(".segments", "Kaldi's segments; with -d, a data folder", writers.kaldi),
     "vtt": Format(".vtt", "WebVTT subtitles", writers.vtt, "WEBVTT\n", holds_many=False),
-    "chapters": Format(".ffmeta", "FFmpeg's chapters", writers.chapters, ";FFMETADATA1\n", holds_many=False),
+    "chapters": Format(
+        ".ffmeta", "FFmpeg's chapters", writers.chapters, ";FFMETADATA1\n", holds_many=False
+    ),
 }
 
 
 def format_for(output: str | None) -> str:
     """The first format with the output's suffix, or else tsv."""
-    found = (name for name, entry in FORMATS.items() if entry.suffix.lower() == suffix(output or ""))
+    found = (
+        name for name, entry in FORMATS.items() if entry.suffix.lower() == suffix(output or "")
+    )
     return next(found, "jsonl" if suffix(output or "") == ".json" else "tsv")

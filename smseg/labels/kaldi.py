@@ -27,8 +27,17 @@ def write_folder(folder: str, recordings: Sequence[Input], segments: Iterable[st
     lines = in_c_order(segments)
     used = {line.split()[1] for line in lines}
     speakers = [f"{line.split()[0]} {line.split()[0]}\n" for line in lines]
-    commands = [f"{to_word(name)} {_audio_command(path)}\n" for path, name in recordings if to_word(name) in used]
-    files = {"wav.scp": in_c_order(commands), "utt2spk": speakers, "spk2utt": speakers, "segments": lines}
+    commands = [
+        f"{to_word(name)} {_audio_command(path)}\n"
+        for path, name in recordings
+        if to_word(name) in used
+    ]
+    files = {
+        "wav.scp": in_c_order(commands),
+        "utt2spk": speakers,
+        "spk2utt": speakers,
+        "segments": lines,
+    }
     for name, rows in files.items():
         with replacing(os.path.join(folder, name), make_folders=True) as file:
             write_text(file, rows)

@@ -33,12 +33,16 @@ def read_labels(path: str, tier: str | None = None) -> dict[str, list[Segment]]:
         recordings = defaultdict(list)
         for name, segment in rows:
             recordings[name].append(segment)
-    return {name: sorted(rows, key=lambda s: s[:3]) for name, rows in recordings.items()} or {"": []}
+    return {name: sorted(rows, key=lambda s: s[:3]) for name, rows in recordings.items()} or {
+        "": []
+    }
 
 
 def read_recordings(files: Sequence[Input], tier: str | None) -> dict[Input, list[Segment]]:
     """A recording is called what its rows call it, or else after its label file."""
-    found = [(file, path, rows) for file in files for path, rows in read_labels(file.path, tier).items()]
+    found = [
+        (file, path, rows) for file in files for path, rows in read_labels(file.path, tier).items()
+    ]
     mentioned = [path for _, path, _ in found if path]
     names = dict(zip(mentioned, name_recordings(mentioned), strict=True))
     recordings, taken = {}, set()
@@ -73,7 +77,9 @@ class LabelSet:
         for name, recording in zip(self.names, self.recordings(), strict=True):
             # A file column holds the audio's name with its suffix, which a label file's name lacks.
             for spelling in {recording, stem(recording) if self._rows else recording}:
-                parts = [part for part in spelling.split("/")[::-1] if part not in (".", "..", "")] or [""]
+                parts = [
+                    part for part in spelling.split("/")[::-1] if part not in (".", "..", "")
+                ] or [""]
                 self._by_base[parts[0]].append((name, parts))
 
     def files(self) -> list[str]:
@@ -122,7 +128,9 @@ class LabelSet:
                     name = self.find(recording)
                     if len(claims[name]) > 1:
                         both = " and ".join(claims[name][:2])
-                        raise Fault(f"{both} both fit {name} in {self.path}; name each one's labels apart")
+                        raise Fault(
+                            f"{both} both fit {name} in {self.path}; name each one's labels apart"
+                        )
                     yield self[name]
             except SmsegError as error:
                 yield error

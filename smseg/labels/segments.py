@@ -52,7 +52,9 @@ def tidy(label: str) -> str:
 
 def flatten(segments: Sequence[Segment]) -> list[Segment]:
     """Sorted segments without points or overlaps: where labels overlap, they are joined by `+`."""
-    spans = sorted((segment for segment in segments if segment.end > segment.start), key=lambda s: s[:2])
+    spans = sorted(
+        (segment for segment in segments if segment.end > segment.start), key=lambda s: s[:2]
+    )
     if all(a.end <= b.start for a, b in zip(spans, spans[1:], strict=False)):
         return spans
     edges = sorted([(s.start, 1, s.label) for s in spans] + [(s.end, -1, s.label) for s in spans])

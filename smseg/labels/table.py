@@ -63,7 +63,9 @@ def _header(line: str) -> Layout | None:
                     raise ValueError("the header names no label column; call it label")
                 roles[others[0]] = "label"
             times = ("start", "end", "duration")
-            units = {UNITS.get(h[2], 1) for h, r in zip(found, roles, strict=True) if h and r in times}
+            units = {
+                UNITS.get(h[2], 1) for h, r in zip(found, roles, strict=True) if h and r in times
+            }
             if len(units) > 1:
                 raise ValueError("the header's times are in different units")
             return Layout(separator, tuple(roles), units.pop(), fields == INA_HEADER)
@@ -73,11 +75,16 @@ def _header(line: str) -> Layout | None:
 def _guess(line: str) -> Layout | None:
     """Without a header, the two times show where the other columns are."""
     for separator in SEPARATORS:
-        shape = "".join("w" if parse_time(f) is None or f.endswith(",") else "n" for f in _fields(line, separator))
+        shape = "".join(
+            "w" if parse_time(f) is None or f.endswith(",") else "n"
+            for f in _fields(line, separator)
+        )
         if separator in ", " and re.match("n{3,}w", shape):
             if separator == " ":
                 raise ValueError("more than two numbers come before the label; add a header row")
-            raise ValueError("commas may be separators or decimal marks here; use tabs or semicolons")
+            raise ValueError(
+                "commas may be separators or decimal marks here; use tabs or semicolons"
+            )
         if re.match("wnn.", shape) or re.match("nnnw", shape):
             if separator != " " or shape == "wnnw":
                 return Layout(separator, ("file", "start", "end", "label", "confidence"))
@@ -119,11 +126,18 @@ def _row(line: str, layout: Layout, has_header: bool) -> tuple[str, Segment]:
     confidence = None
     if text := cells.get("confidence"):
         confidence = parse_time(text.rstrip("%"))
-        if confidence is None or not 0 <= (confidence := confidence / (100 if "%" in text else 1)) <= 1:
-            raise ValueError(f"{text[:40]!r} isn't a confidence from 0 to 1; name the columns in a header")
+        if (
+            confidence is None
+            or not 0 <= (confidence := confidence / (100 if "%" in text else 1)) <= 1
+        ):
+            raise ValueError(
+                f"{text[:40]!r} isn't a confidence from 0 to 1; name the columns in a header"
+            )
     name = cells.get("file", "")
     name = name and (from_line(name) if layout.separator == "\t" else from_cell(name))
-    return name, Segment(start, end, INA_LABELS.get(label, label) if layout.is_ina else label, confidence)
+    return name, Segment(
+        start, end, INA_LABELS.get(label, label) if layout.is_ina else label, confidence
+    )
 
 
 def _looks_like_data(line: str) -> bool:
@@ -150,7 +164,11 @@ def read(text: str) -> Iterator[tuple[str, Segment]]:
                 except ValueError:
                     # It may be a comment, a repeated header, or typed with another separator.
                     other = _guess(line)
-                    if other and other.separator != layout.separator and other.roles[:3] == layout.roles[:3]:
+                    if (
+                        other
+                        and other.separator != layout.separator
+                        and other.roles[:3] == layout.roles[:3]
+                    ):
                         yield _row(line, layout._replace(separator=other.separator), has_header)
                     elif not (line.startswith("#") or _header(line) == layout):
                         raise

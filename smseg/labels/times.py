@@ -31,7 +31,9 @@ def _spelled(text: str) -> float:
     if not found or not any(found.groups()):
         return math.nan
     units = (3600, 60, 1, 0.001)
-    return round(sum(float(n or 0) * unit for n, unit in zip(found.groups(), units, strict=False)), 9)
+    return round(
+        sum(float(n or 0) * unit for n, unit in zip(found.groups(), units, strict=False)), 9
+    )
 
 
 def clock_time(seconds: float) -> str:

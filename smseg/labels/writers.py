@@ -73,7 +73,9 @@ def jsonl(segments: Iterable[Segment], style: Style) -> Iterator[str]:
         start, end = (style.time(t) if style.clock else round(t, 3) for t in s[:2])
         row = {"start": start, "end": end, "label": s.label}
         file = {"file": style.path} if style.with_file else {}
-        yield json.dumps(file | row | {"confidence": s.confidence and round(s.confidence, 3)}) + "\n"
+        yield (
+            json.dumps(file | row | {"confidence": s.confidence and round(s.confidence, 3)}) + "\n"
+        )
 
 
 def frames_header(style: Style) -> str:
@@ -94,7 +96,11 @@ def ina(segments: Iterable[Segment], style: Style) -> Iterator[str]:
     held, original = None, ""
     for segment in segments:
         renamed = segment._replace(label=INA_NAMES.get(segment.label, segment.label))
-        if held and (held.end, held.label) == (renamed.start, renamed.label) and original != segment.label:
+        if (
+            held
+            and (held.end, held.label) == (renamed.start, renamed.label)
+            and original != segment.label
+        ):
             renamed = held._replace(end=renamed.end)
         elif held:
             yield _ina_row(held, style)
@@ -129,7 +135,12 @@ def textgrid(segments: Iterable[Segment], _: Style) -> Iterator[str]:
     span = ["xmin = 0", f"xmax = {intervals[-1][1] / 1000:.3f}"]
     lines = ['File type = "ooTextFile"', 'Object class = "TextGrid"', "", *span]
     lines += ["tiers? <exists>", "size = 1", "item []:", "    item [1]:"]
-    tier = ['class = "IntervalTier"', 'name = "smseg"', *span, f"intervals: size = {len(intervals)}"]
+    tier = [
+        'class = "IntervalTier"',
+        'name = "smseg"',
+        *span,
+        f"intervals: size = {len(intervals)}",
+    ]
     for number, (start, end, label) in enumerate(intervals, 1):
         text = label.replace('"', '""')
         tier += [f"intervals [{number}]:", f"    xmin = {start / 1000:.3f}"]

@@ -15,7 +15,13 @@ if TYPE_CHECKING:
 
 TYPES = ("png", "svg", "pdf")
 # Names are shown as they are, never as mathematics. Later fonts fill in the scripts that one lacks.
-STYLE = {"text.parse_math": False, "text.usetex": False, "svg.fonttype": "none", "svg.hashsalt": "smseg", "font.size": 10}
+STYLE = {
+    "text.parse_math": False,
+    "text.usetex": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "smseg",
+    "font.size": 10,
+}
 FONTS = ("DejaVu Sans", "Noto Sans CJK KR", "NanumGothic", "Apple SD Gothic Neo", "Noto Sans")
 
 

@@ -15,9 +15,19 @@ def draw_confusion(report: Report, path: str) -> None:
         axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
         axes.set_xticks(range(len(columns)), list(map(printable, columns)), rotation=35, ha="right")
         axes.set_yticks(range(len(rows)), list(map(printable, rows)))
-        axes.set(xlabel="estimate", ylabel="reference", title=f"Row %; accuracy {report['accuracy']:.2%}")
+        axes.set(
+            xlabel="estimate", ylabel="reference", title=f"Row %; accuracy {report['accuracy']:.2%}"
+        )
         for y, row in enumerate(shares):
             for x, share in enumerate(row):
                 if share:
                     colour = "white" if share > 0.55 else "black"
-                    axes.text(x, y, f"{100 * share:.1f}", ha="center", va="center", color=colour, size=min(10, 18 * cell))
+                    axes.text(
+                        x,
+                        y,
+                        f"{100 * share:.1f}",
+                        ha="center",
+                        va="center",
+                        color=colour,
+                        size=min(10, 18 * cell),
+                    )

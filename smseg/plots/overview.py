@@ -30,9 +30,13 @@ class Pool:
         if self._sums is None:
             self._sums = np.zeros((MOST_COLUMNS, rows.shape[1]))
         while self._count + len(rows) > MOST_COLUMNS * self._size:
-            self._sums = np.vstack([self._sums[::2] + self._sums[1::2], np.zeros_like(self._sums[::2])])
+            self._sums = np.vstack(
+                [self._sums[::2] + self._sums[1::2], np.zeros_like(self._sums[::2])]
+            )
             self._size *= 2
-        columns, starts = np.unique((self._count + np.arange(len(rows))) // self._size, return_index=True)
+        columns, starts = np.unique(
+            (self._count + np.arange(len(rows))) // self._size, return_index=True
+        )
         if len(rows):
             self._sums[columns] += np.add.reduceat(rows, starts)
         self._count += len(rows)
@@ -54,7 +58,9 @@ class Overview(NamedTuple):
 
 
 def _bands(samples: Floats) -> Floats:
-    return np.sqrt(power(spectrum(windows(samples, FRAME, HOP))) @ mel_filters(RATE, FRAME, BANDS, LOW, HIGH))
+    return np.sqrt(
+        power(spectrum(windows(samples, FRAME, HOP))) @ mel_filters(RATE, FRAME, BANDS, LOW, HIGH)
+    )
 
 
 def survey(sounds: Iterable[Sound], model: Model, start: float) -> Overview:
@@ -64,7 +70,9 @@ def survey(sounds: Iterable[Sound], model: Model, start: float) -> Overview:
     bands, probabilities = Pool(HOP / RATE), Pool(model.extractor.step)
 
     def pooled() -> Blocks:
-        for scored, frames in zip(decoding.scores(model, model.extractor.rows(heard)), spectra, strict=True):
+        for scored, frames in zip(
+            decoding.scores(model, model.extractor.rows(heard)), spectra, strict=True
+        ):
             probabilities.add(np.exp(scored.rows[:, : len(model.classes)]))
             bands.add(frames.rows)
             yield scored

@@ -1,0 +1,216 @@
+"""Many inputs: naming, failures, interruptions and clusters."""
+
+import os
+import random
+import resource
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+import soundfile
+from helpers import DEMO, DEMO_LABELS, RATE, ROOT, SMSEG, refused, run, shell
+
+from smseg.batch.pool import run_locally
+from smseg.batch.worker import Outcome
+from smseg.tasks import Job
+
+
+@pytest.fixture
+def make(samples):
+    def write(*names, seconds=2):
+        for number, name in enumerate(names):
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            with open(name, "wb") as file:
+                soundfile.write(
+                    file, samples[number * 1000 :][: seconds * RATE], RATE, format="WAV"
+                )
+
+    return write
+
+
+def tree(folder):
+    files = (path for path in Path(folder).rglob("*") if path.is_file())
+    return {
+        str(path.relative_to(folder)): path.read_bytes()
+        for path in files
+        if ".smseg" not in path.parts
+    }
+
+
+def wait_until(condition):
+    for _ in range(60000):
+        if condition():
+            return
+        time.sleep(0.002)
+    pytest.fail("gave up waiting")
+
+
+def test_folders_are_mirrored_and_names_never_clash(make):
+    make("in/x.wav", "in/x.mp3", "in/deep/y.WAV", "in/.hidden.wav", "a/z.wav", "b/z.wav", "c/w.wav")
+    Path("in/cover.jpg").touch()
+    Path("in/deep/loop").symlink_to("..")
+    assert not run("classify", "in", "a/z.wav", "b/z.wav", "c/w.wav", "./c/w.wav", "-d", "out").err
+    assert set(tree("out")) == {
+        "x.wav.tsv",
+        "x.mp3.tsv",
+        "deep/y.tsv",
+        "a/z.tsv",
+        "b/z.tsv",
+        "w.tsv",
+    }
+
+
+def test_several_inputs_get_a_file_column_in_order(make):
+    odd = os.fsdecode(b"tab\there\xff.wav")
+    make("long.wav", seconds=8)
+    make("b.wav", odd)
+    wanted = "long.wav\t0.000\t8.000\tspeech\nb.wav\t0.000\t2.000\tspeech\n"
+    assert run("classify", "-j2", "long.wav", "b.wav").out == wanted
+    assert run("classify", "--files-from", "-", stdin=b"long.wav\r\n\r\nb.wav\r\n").out == wanted
+    assert run("classify", "--files-from", "-", stdin=os.fsencode(odd) + b"\0").stdout.startswith(
+        b"tab\\there\xff.wav\t"
+    )
+    assert run("classify", "-H", "b.wav").out.startswith("b.wav\t")
+    assert run("classify", "-f", "csv", "long.wav", "b.wav").out.count("start") == 1
+    assert "use -d" in refused("classify", "-f", "vtt", "long.wav", "b.wav", status=2)
+
+
+@pytest.mark.parametrize("command", ["classify", "extract"])
+def test_a_bad_file_doesnt_stop_the_rest(make, command):
+    make("in/a.wav", "in/c.wav")
+    Path("in/b.wav").write_text("junk")
+    done = run(command, "in", "missing.wav", "-d", "out", status=1)
+    assert sorted(line.split(": ")[1] for line in done.err.splitlines()) == [
+        "in/b.wav",
+        "missing.wav",
+    ]
+    assert {Path(name).stem for name in tree("out")} == {"a", "c"}
+    assert "not written" in run(command, "in", "-o", "all", status=1).err
+    assert not Path("all").exists()
+
+
+def test_each_recording_finds_its_own_labels(make):
+    make("in/a/x.wav", "in/b/x.wav", "in/y.wav")
+    for name in ("a", "b"):
+        Path(f"labels/{name}").mkdir(parents=True)
+        Path(f"labels/{name}/x.txt").write_text(f"0\t2\t{name}\n")
+    assert "in/y.wav: has no labels" in refused("extract", "in", "-l", "labels", "-d", "out")
+    assert "class\tb\t" in run("info", "out/b/x.npz").out
+
+
+@pytest.mark.parametrize("cores", [1, 2])
+def test_a_crashed_worker_costs_only_its_own_job(cores):
+    def worker(job, _):
+        if job.path == "crash":
+            os.kill(os.getpid(), signal.SIGKILL)
+        return Outcome([])
+
+    jobs = [Job(path, path) for path in ("a", "crash", "b", "crash", "c")]
+    outcomes = dict(run_locally(worker, jobs, cores))
+    assert [outcomes[index].failed for index in range(5)] == [False, True, False, True, False]
+    assert outcomes[1].messages[0].startswith("crash: ")
+
+
+def test_update_remakes_only_what_changed(make):
+    make("in/a.wav", "in/b.wav")
+    run("classify", "in", "-d", "out")
+    Path("out/a.tsv").write_text("corrected")
+    make("in/b.wav", seconds=3)
+    run("classify", "in", "-d", "out", "--update")
+    assert tree("out") == {"a.tsv": b"corrected", "b.tsv": b"0.000\t3.000\tspeech\n"}
+    run("classify", "in", "-d", "out", "--update", "--confidence")
+    assert tree("out")["a.tsv"].count(b"\t") == 3
+
+
+def test_kills_and_overlapping_runs_then_update_equal_a_clean_run(make):
+    make(*(f"in/{n}.wav" for n in range(150)))
+    run("extract", "in", "-d", "clean")
+    clean, command = tree("clean"), [*SMSEG, "extract", "in", "-d", "out", "--update", "-j2"]
+    delays = random.Random(0)
+    for _ in range(6):
+        made = len(list(Path("out").glob("*.npz")))
+        with subprocess.Popen(command, start_new_session=True) as process:
+            wait_until(
+                lambda: len(list(Path("out").glob("*.npz"))) > made or process.poll() is not None
+            )  # noqa: B023
+            time.sleep(delays.uniform(0, 0.01))
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGKILL)
+        assert all(clean[name] == data for name, data in tree("out").items() if name[0] != ".")
+    assert [process.wait() for process in [subprocess.Popen(command) for _ in range(2)]] == [0, 0]
+    assert tree("out") == clean
+
+
+def test_a_full_disk_leaves_the_old_output(show):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+    for name, command in {
+        "a.frames": ["classify"],
+        "a.wav": ["cut", "--keep", "speech"],
+        "a.ogg": ["cut", "--keep", "speech"],
+    }.items():
+        Path(name).write_text("old")
+        assert name in refused(*command, show, "-o", name, preexec_fn=limit)
+    assert set(tree(".").values()) == {b"old"}
+
+
+def test_a_cluster_survives_a_killed_worker(make):
+    make(*(f"in/{n}.wav" for n in range(120)))
+    Path("in/bad.wav").touch()
+    run("classify", "in", "-d", "local", status=1)
+    dask, meeting = (
+        Path(sys.executable).with_name("dask"),
+        ["--scheduler-file", Path("scheduler.json").resolve()],
+    )
+    common = [
+        "--host",
+        "127.0.0.1",
+        "--no-dashboard",
+        "--dashboard-address",
+        "127.0.0.1:0",
+        *meeting,
+    ]
+    Path("elsewhere").mkdir()
+    commands = [["scheduler", "--port", "0"], *[["worker", "--nthreads", "1", "--no-nanny"]] * 2]
+    processes = [
+        subprocess.Popen([dask, *command, *common], cwd="elsewhere", stderr=subprocess.DEVNULL)
+        for command in commands
+    ]
+    try:
+        from distributed import Client
+
+        with Client(scheduler_file="scheduler.json", timeout=120) as client:
+            client.wait_for_workers(2, timeout=120)
+            address = client.scheduler.address
+        with subprocess.Popen(
+            [*SMSEG, "classify", "in", "-d", "out", "--cluster", address], stderr=subprocess.PIPE
+        ) as batch:
+            wait_until(
+                lambda: len(list(Path("out").glob("*.tsv"))) > 10 or batch.poll() is not None
+            )
+            processes[1].kill()
+            assert batch.communicate(timeout=240)[1] == b"smseg: in/bad.wav: is empty\n"
+        assert batch.returncode == 1 and tree("out") == tree("local")
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def test_the_corpus_example_under_parallel_make():
+    for part in ("train", "test"):
+        Path(part).mkdir()
+        for source in (DEMO, DEMO_LABELS):
+            shutil.copy(source, Path(part, source.name))
+    command = f"make -j4 -f {ROOT}/examples/corpus/Makefile TRAIN=train TEST=test"
+    shell(command)
+    assert float(Path("build/scores.txt").read_text().split()[1].rstrip("%")) > 95
+    shell(command + " --question")
+    crontab = (ROOT / "examples/corpus/crontab").read_text().splitlines()[-1].split(maxsplit=5)[5]
+    shell(crontab.replace("/srv/radio", ".").replace("incoming", "test"))
+    assert Path("labels/show.tsv").exists()

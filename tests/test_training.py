@@ -1,0 +1,216 @@
+"""Classifiers, models and the files between the stages."""
+
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+from helpers import DEMO_LABELS, RATE, ROOT, agreement, refused, rows, run
+from scipy.spatial.distance import cdist
+from sklearn.linear_model import LogisticRegression
+from sklearn.mixture import GaussianMixture
+from sklearn.neural_network import MLPClassifier
+
+import smseg
+from smseg import archive
+from smseg.arrays import log_softmax
+from smseg.classifiers import Settings, dnn, gmm, knn, linear
+from smseg.classifiers.examples import Examples
+
+SMALL = {
+    "linear": [],
+    "knn": ["--codebook", 4],
+    "gmm": ["--components", 2],
+    "hmm": ["--components", 2],
+    "dnn": ["--iterations", 60],
+}
+
+
+def blobs(count):
+    labels = np.repeat(np.arange(count), 150)
+    points = np.random.default_rng(0).normal(labels[:, None] * [1, -0.5, 0], 1).astype(np.float32)
+    return Examples(points, labels, tuple("abc"[:count]), 1, np.array([len(labels)]))
+
+
+def probabilities(module, examples, **settings):
+    return np.exp(
+        log_softmax(module.scorer(module.fit(examples, Settings(**settings)))(examples.rows))
+    )
+
+
+def test_linear_agrees_with_scikit_learn():
+    data = blobs(3)
+    theirs = LogisticRegression(C=1 / (linear.PRIOR_STRENGTH * len(data.rows)), tol=1e-8).fit(
+        data.rows, data.labels
+    )
+    np.testing.assert_allclose(
+        probabilities(linear, data), theirs.predict_proba(data.rows), atol=5e-3
+    )
+
+
+def test_gmm_scores_are_scikit_learns_likelihoods():
+    data = blobs(2)
+    theirs = GaussianMixture(
+        3, covariance_type="diag", reg_covar=gmm.VARIANCE_FLOOR, random_state=0
+    ).fit(data.rows[150:].astype(float))
+    ours = gmm.scorer(gmm.fit(data, Settings(components=3)))(data.rows)
+    np.testing.assert_allclose(ours[:, 1], theirs.score_samples(data.rows), atol=1e-3)
+
+
+@pytest.mark.filterwarnings("ignore:Stochastic Optimizer")
+@pytest.mark.parametrize("count", [2, 3])
+def test_dnn_scores_are_scikit_learns_probabilities(count):
+    data = blobs(count)
+    theirs = MLPClassifier(
+        (120, 45, 30), solver="sgd", learning_rate_init=0.07, max_iter=8, random_state=0
+    ).fit(data.rows, data.labels)
+    np.testing.assert_allclose(
+        probabilities(dnn, data, iterations=8), theirs.predict_proba(data.rows), atol=1e-4
+    )
+
+
+def test_knn_takes_the_mean_of_the_two_nearest_distances():
+    data = blobs(2)
+    fitted = knn.fit(data, Settings(codebook=6))
+    assert fitted["codebooks"].shape == (2, 6, 3)
+    wanted = [np.sort(cdist(data.rows, book))[:, :2].mean(1) for book in fitted["codebooks"]]
+    np.testing.assert_allclose(-knn.scorer(fitted)(data.rows).T, wanted, atol=1e-5)
+
+
+def test_binary_splitting_finds_four_clusters():
+    points = np.array([0, 2, 10, 12, 100, 102, 110, 112.0])[:, None]
+    np.testing.assert_allclose(np.sort(knn.binary_split(points, 4)[0].ravel()), [1, 11, 101, 111])
+
+
+def test_hmm_transitions_are_counts_plus_the_prior(bands):
+    def transitions(*recordings):
+        parts = [
+            replace(bands, labels=[smseg.Segment(*row) for row in labels]) for labels in recordings
+        ]
+        return np.exp(smseg.train(parts, "hmm", components=1).fitted["transitions"])
+
+    # The prior is 14 stays and 1 switch.
+    np.testing.assert_allclose(
+        transitions([(0, 10, "a"), (10, 16, "b")]), [[23 / 25, 2 / 25], [1 / 20, 19 / 20]]
+    )
+    np.testing.assert_allclose(
+        transitions([(0, 10, "a")], [(10, 16, "b")]), [[23 / 24, 1 / 24], [1 / 20, 19 / 20]]
+    )
+
+
+@pytest.mark.parametrize("classifier", SMALL)
+def test_every_classifier_through_pipes_and_the_same_for_a_seed(classifier, show):
+    features = run("extract", "-s", "mfcc26,lster", "-l", DEMO_LABELS, show).stdout
+    first, second = (
+        run("train", "-k", classifier, *SMALL[classifier], "--seed", 3, stdin=features)
+        for _ in range(2)
+    )
+    assert first.stdout == second.stdout and not first.err
+    Path("m").write_bytes(first.stdout)
+    assert (
+        agreement(rows(DEMO_LABELS.read_text()), rows(run("classify", "-m", "m", show).out)) > 0.9
+    )
+    assert f"classifier\t{classifier}\n" in run("info", "m").out
+
+
+def test_own_classes_from_folders(samples, show):
+    for name, seconds in [("말/a", 0), ("말/b", 4), ("rain/a", 16)]:
+        Path(name).parent.mkdir(exist_ok=True)
+        soundfile.write(f"{name}.flac", samples[seconds * RATE : (seconds + 4) * RATE], RATE)
+    run("extract", "-c", "말", "말", "-o", "talk.npz")
+    run("extract", "-c", "rain", "rain", "-d", "features")
+    assert "recordings\t2\nseconds\t8.000\nclass\t말\t8.000\n" in run("info", "talk.npz").out
+    run("train", "talk.npz", "features", "-o", "model")
+    found = rows(run("classify", "-m", "model", show).out)
+    assert (found[0][2], found[-1][2]) == ("말", "rain")
+    assert (
+        run("classify", "talk.npz").out
+        == "말/a.flac\t0.000\t4.000\tspeech\n말/b.flac\t0.000\t4.000\tspeech\n"
+    )
+
+
+def test_a_new_class_joins_the_shipped_model(samples, show, clean):
+    rain = smseg.extract(samples[16 * RATE : 24 * RATE], RATE, label="rain")
+    model = smseg.train([rain], base="default")
+    assert model.classes == (*smseg.load_model().classes, "rain")
+    assert [s.label for s in smseg.classify(show, model=model)] == [
+        s.label.replace("effect", "rain") for s in clean
+    ]
+    assert smseg.classify(np.zeros(3 * RATE), RATE, model=model)[0].label == "silence"
+
+
+@pytest.mark.parametrize(
+    ("classifier", "settings"),
+    [("gmm", {"components": 2}), ("hmm", {"components": 1}), ("knn", {"codebook": 2})],
+)
+def test_any_model_can_be_adapted(bands, classifier, settings):
+    base = smseg.train([replace(bands, labels=bands.labels[:2])], classifier, **settings)
+    model = smseg.train([replace(bands, labels=bands.labels[2:3])], base=base)
+    assert (model.classifier, model.classes) == (classifier, ("music", "speech", "effect"))
+    assert agreement(bands.labels[:3], smseg.classify(bands, model=model)) > 0.9
+
+
+@pytest.mark.parametrize(
+    ("name", "fit"),
+    [
+        ("lsp-distance", (["-s", "lsp"], ["-k", "lsp-references"])),
+        ("entropy", (["-s", "mfcc24", "-l", DEMO_LABELS], ["-k", "gmm", "--components", 8])),
+    ],
+)
+def test_own_extractors_travel_inside_the_model(show, name, fit):
+    run("train", *fit[1], "-o", "own.npz", stdin=run("extract", show, *fit[0]).stdout)
+    run("extract", show, "-s", name, "--extractor", "own.npz", "-l", DEMO_LABELS, "-o", "f.npz")
+    assert "--extractor" in refused("train", "f.npz")
+    run("train", "f.npz", "--extractor", "own.npz", "-o", "m.npz")
+    Path("own.npz").unlink()
+    assert run("classify", "-m", "m.npz", show).out == run("classify", "-m", "m.npz", "f.npz").out
+    shipped = run("extract", show, "-s", name).stdout
+    assert f"smseg extract -s {name} --extractor m.npz" in refused(
+        "classify", "-m", "m.npz", stdin=shipped
+    )
+
+
+def test_training_errors_say_what_to_do(show, bands):
+    bands.save("labelled.npz")
+    run("extract", show, "-s", "flux", "-o", "bare.npz")
+    run("extract", show, "-s", "flux", "-c", "Speech", "-o", "one.npz")
+    assert "-l or -c" in refused("train", "bare.npz")
+    assert "every label is speech" in refused("train", "one.npz")
+    assert "same -s" in refused("train", "labelled.npz", "one.npz")
+    assert "lower --components" in refused("train", "-k", "gmm", "labelled.npz")
+    assert "has no --components" in refused("train", "--components", 4, "labelled.npz", status=2)
+    assert "smseg extract -s embedding" in refused("train", "--base", "default", "one.npz")
+    assert "several .npz files" in refused("train", stdin=Path("one.npz").read_bytes() * 2)
+    Path("long.tsv").write_text("0\t500\tspeech\n")
+    assert "labels run to 500" in refused("extract", show, "-l", "long.tsv")
+
+
+def test_files_that_are_not_ours_are_refused(show, bands):
+    np.savez("other.npz", x=np.arange(3))
+    np.savez("pickle.npz", kind=np.array([{}]), version=1)
+    np.savez("future.npz", kind="model", version=99)
+    np.savez("hollow.npz", kind="model", version=1)
+    bands.save("features.npz")
+    damaged = bytearray((ROOT / "smseg/data/default.npz").read_bytes())
+    damaged[len(damaged) // 2] ^= 1
+    Path("damaged.npz").write_bytes(damaged)
+    for name in (*Path().glob("*.npz"), show):
+        assert refused("classify", "-m", name, show).startswith(f"smseg: {name}: ")
+
+
+def test_an_npz_that_unpacks_past_the_limit_is_refused():
+    with zipfile.ZipFile("big.npz", "w") as file:
+        file.writestr("kind.npy", b"")
+        file.getinfo("kind.npy").file_size = archive.LARGEST_REST + 1
+    assert "limit" in refused("info", "big.npz")
+
+
+def test_files_of_format_version_1_still_open():
+    data = ROOT / "tests/data"
+    assert (
+        run("classify", "-m", data / "model-v1.npz", data / "features-v1.npz").out
+        == "0.000\t8.000\tspeech\n8.000\t16.000\tmusic\n"
+    )
+    assert "class\tmusic\t8.000" in run("info", data / "features-v1.npz").out
