@@ -53,7 +53,8 @@ class Supply:
             have += len(held[-1])
         taken, rest = np.split(np.concatenate(held), [count])
         self._held = [rest]
-        return taken * min(LEVEL / (float(taken.std()) + 1e-12), MOST_GAIN)
+        levelled: Floats = taken * min(LEVEL / (float(taken.std()) + 1e-12), MOST_GAIN)
+        return levelled
 
 
 def _segments(classes: Sequence[str], plan: Plan, random: np.random.Generator) -> Iterator[Segment]:

@@ -151,7 +151,8 @@ def _offered(path: str) -> dict[str, Arrays]:
 
 def load_extractor(sets: Sequence[str], paths: Sequence[str] = ()) -> Extractor:
     """For `sets`, with the trained parts that `paths` hold, and else the shipped ones."""
-    kinds, given = _kinds(sets), {}
+    kinds = _kinds(sets)
+    given: dict[str, Arrays] = {}
     for path in paths:
         offered = _offered(path)
         if not set(offered) & set(kinds):

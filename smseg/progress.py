@@ -12,4 +12,5 @@ def progress(items: Iterable[Item], unit: str, total: int | None = None) -> Iter
         return items
     from tqdm import tqdm
 
-    return tqdm(items, total=total, unit=unit, delay=0.5, leave=False, miniters=1)
+    bar: Iterable[Item] = tqdm(items, total=total, unit=unit, delay=0.5, leave=False, miniters=1)
+    return bar

@@ -16,6 +16,9 @@ from smseg.arrays import Floats
 
 Item = TypeVar("Item")
 
+# Once glibc has freed this much at once, it reuses smaller blocks instead of mapping them anew.
+np.empty(8 << 20, np.uint8)
+
 
 class Block(NamedTuple):
     rows: Floats

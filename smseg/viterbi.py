@@ -16,7 +16,8 @@ Path = list[tuple[int, int]]  # (first step, state) of each run
 
 
 def _whole(scores: Floats) -> Integers:
-    return np.rint(np.maximum(scores, LOWEST_SCORE, dtype=np.float64) * UNIT).astype(np.int64)
+    scaled: Floats = np.maximum(scores, LOWEST_SCORE, dtype=np.float64) * UNIT
+    return np.rint(scaled).astype(np.int64)
 
 
 class Trellis:

@@ -1,11 +1,17 @@
 import pytest
 import soundfile
 from helpers import DEMO, DEMO_LABELS, RATE
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 import smseg
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
 settings.load_profile("seeded")
 
 

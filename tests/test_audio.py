@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import soundfile
 from helpers import RATE, agreement, encode, refused, rows, run
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import smseg
@@ -28,7 +28,6 @@ CODECS = {
     "a.mka": ("flac", 16000),
     "a.ts": ("mp2", 48000),
 }
-scratch_is_fine = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 
 def encoded(name, samples, **options):
@@ -125,7 +124,6 @@ def chunk(name, body):
     return name + struct.pack("<I", len(body)) + body + bytes(len(body) % 2)
 
 
-@scratch_is_fine
 @given(
     form=st.sampled_from(
         [
@@ -173,7 +171,6 @@ def test_wav_framing_agrees_with_libsndfile(form, channels, frames, before, afte
     assert not damage
 
 
-@scratch_is_fine
 @given(
     kind=st.sampled_from(["WAV", "RF64", "AIFF", "CAF", "W64", "OGG", "MP3"]),
     edits=st.lists(st.tuples(st.integers(0, 90), st.integers(0, 255)), min_size=1, max_size=4),
@@ -224,7 +221,7 @@ def test_the_downmix_keeps_the_programme(gains, samples, clean):
 
 
 def test_choosing_a_channel_or_a_track(samples):
-    talk, music = samples[: 8 * RATE], samples[8 * RATE : 16 * RATE]
+    talk, music = samples[: 8 * RATE], samples[32 * RATE : 40 * RATE]
     soundfile.write("a.wav", np.column_stack([talk, music]), RATE)
     encode("a.mka", "flac", talk, music)
     for name, option in (("a.wav", "--channel"), ("a.mka", "--track")):

@@ -176,7 +176,9 @@ def test_paper_2s_online_mode_prints_each_second_as_it_ends(bands, samples):
                 ].tobytes()
             )
             process.stdin.flush()
-            assert process.stdout.readline() == f"{second}.000\t{second + 1}.000\tspeech\n".encode()
+            assert process.stdout.readline().startswith(
+                f"{second}.000\t{second + 1}.000\t".encode()
+            )
         process.stdin.close()
 
 

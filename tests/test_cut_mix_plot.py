@@ -96,7 +96,11 @@ def test_cutting_on_its_own_keeps_rate_channels_and_tags(name, codec, samples):
     run("cut", name, "--drop", "music", "-o", f"cut-{name}")
     with av.open(f"cut-{name}") as container:
         (stream,) = container.streams
-        assert (stream.rate, stream.channels, (container.metadata | stream.metadata)["title"]) == (
+        assert (
+            stream.codec_context.rate,
+            stream.codec_context.channels,
+            (container.metadata | stream.metadata)["title"],
+        ) == (
             48000,
             2,
             "뉴스",

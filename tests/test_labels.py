@@ -12,7 +12,7 @@ import pytest
 import soundfile
 import webvtt
 from helpers import RATE, refused, rows, run
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from praatio import textgrid
 from pyannote.database.util import load_rttm
@@ -26,7 +26,6 @@ from smseg.labels.writers import Style
 
 PLAIN = [(0, 1.5, "speech"), (1.5, 62.25, "music"), (62.25, 3723.5, "speech+music")]
 AWKWARD = [(0, 1.5, "=SUM(A1)"), (1.5, 2.001, 'a "b"; <c> & #d\\'), (5, 90000.5, "박수 é")]
-scratch_is_fine = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 
 def tsv(segments):
@@ -134,14 +133,13 @@ def test_a_kaldi_folder(samples):
     assert len(segments) == 6 and {row[1] for row in segments} == set(commands)
 
 
-@scratch_is_fine
 @pytest.mark.parametrize("name", ["tsv", "csv", "rttm", "textgrid"])
 @given(
     lengths=st.lists(st.integers(1, 10**7), min_size=1, max_size=5),
     labels=st.lists(
         st.text(" \"'=+-@,;|#%\\aS1.é말", min_size=1).map(tidy).filter(bool), min_size=5, max_size=5
     ),
-    path=st.text(" \t\n\"'=,;#%\\a1.é", min_size=1).map(lambda text: text + ".wav"),
+    path=st.text(" \t\n\"'=,;#%\\a1.é", min_size=1).map(lambda text: text.lstrip() + ".wav"),
     with_file=st.booleans(),
 )
 def test_what_is_written_reads_back(name, lengths, labels, path, with_file):
@@ -198,7 +196,6 @@ def test_a_bad_row_is_refused_with_its_line(text, place):
     assert str(error.value).startswith("in.txt" + place)
 
 
-@scratch_is_fine
 @given(
     st.sampled_from(["", 'File type = "ooTextFile"\n"TextGrid"\n']),
     st.text('012.,:;\t "\n-ae', max_size=40),
@@ -212,6 +209,13 @@ def test_any_text_gives_segments_or_a_clear_error(start, text):
         assert str(error).startswith("in.txt:")
     else:
         assert all(0 <= s.start <= s.end for segments in found.values() for s in segments)
+
+
+@pytest.mark.parametrize(
+    ("label", "encoding"), [("é", "utf-8"), ("Geräusch", "cp1252"), ("음악", "cp949")]
+)
+def test_class_names_keep_their_letters(label, encoding):
+    assert read(f"0\t1\t{label}\n1\t2\t{label}\n".encode(encoding))[0] == (0, 1, label)
 
 
 def test_time_spellings():

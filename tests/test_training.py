@@ -143,7 +143,11 @@ def test_a_new_class_joins_the_shipped_model(samples, show, clean):
 
 @pytest.mark.parametrize(
     ("classifier", "settings"),
-    [("gmm", {"components": 2}), ("hmm", {"components": 1}), ("knn", {"codebook": 2})],
+    [
+        ("gmm", {"components": 2}),
+        ("hmm", {"components": 1}),
+        ("knn", {"codebook": 4, "neighbours": 1}),
+    ],
 )
 def test_any_model_can_be_adapted(bands, classifier, settings):
     base = smseg.train([replace(bands, labels=bands.labels[:2])], classifier, **settings)

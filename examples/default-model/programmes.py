@@ -33,6 +33,20 @@ def recolour(frames: Floats, random: Random) -> Floats:
     return frames
 
 
+def hush(frames: Floats, random: Random) -> Floats:
+    """A lead-in, a tail or a break, too short to be silence and so part of the sound around it."""
+    length = min(random.integers(10, 90), len(frames) // 3)
+    start = random.choice([0, len(frames) - length, random.integers(len(frames) - length)])
+    floor = np.geomspace(1, 10 ** random.uniform(-2.5, 0.5), BANDS) * 10 ** random.uniform(
+        -11, -4.5
+    )
+    frames[start : start + length, :BANDS] = floor * random.gamma(4, 0.25, (length, BANDS))
+    frames[start : start + length, BANDS:] = random.normal(
+        0, 0.4, (length, frontend.STEADY_BANDS)
+    ) * (floor[0] > 1e-9)
+    return frames
+
+
 class Programmes:
     def __init__(self, studio: Studio) -> None:
         self.studio, self.random = studio, studio.random
@@ -51,7 +65,8 @@ class Programmes:
         at = np.arange(0, len(frames) - 1, tempo).round().astype(int)
         length = self.random.integers(70 if self.random.random() < 0.3 else 170, len(at))
         at = at[self.random.integers(len(at) - length) :][:length]
-        return recolour(frames[at], self.random), labels[at]
+        frames = recolour(frames[at], self.random)
+        return hush(frames, self.random) if self.random.random() < 0.15 else frames, labels[at]
 
     def programme(self) -> tuple[Floats, Integers]:
         excerpts = [self.excerpt()]

@@ -16,7 +16,37 @@ from smseg.features.frontend import RATE
 GROOVES = Path("/usr/share/mma/lib/stdlib")
 FONTS = [f"/usr/share/sounds/sf2/{name}.sf2" for name in ("FluidR3_GM", "FluidR3_GM", "TimGM6mb")]
 CHORDS = ["C", "C", "F", "G", "Am", "Dm", "Em", "G7", "Dm7", "CM7", "Am7", "E7", "C7", "F7"]
-LEADS = ["Piano1", "Piano1", "NylonGuitar", "SteelGuitar", "JazzGuitar", "OverDriveGuitar", "DistortionGuitar", "Violin", "Cello", "Trumpet", "MutedTrumpet", "Trombone", "AltoSax", "TenorSax", "Clarinet", "Oboe", "Flute", "Harmonica", "Accordion", "Banjo", "Sitar", "Koto", "Shamisen", "Shakuhachi", "Vibraphone", "ChoirAahs", "HarpsiChord", "ChurchOrgan", "Fiddle"]
+LEADS = [
+    "Piano1",
+    "Piano1",
+    "NylonGuitar",
+    "SteelGuitar",
+    "JazzGuitar",
+    "OverDriveGuitar",
+    "DistortionGuitar",
+    "Violin",
+    "Cello",
+    "Trumpet",
+    "MutedTrumpet",
+    "Trombone",
+    "AltoSax",
+    "TenorSax",
+    "Clarinet",
+    "Oboe",
+    "Flute",
+    "Harmonica",
+    "Accordion",
+    "Banjo",
+    "Sitar",
+    "Koto",
+    "Shamisen",
+    "Shakuhachi",
+    "Vibraphone",
+    "ChoirAahs",
+    "HarpsiChord",
+    "ChurchOrgan",
+    "Fiddle",
+]
 CLIP_SECONDS = 12
 
 

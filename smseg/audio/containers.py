@@ -56,7 +56,7 @@ def _sound(fifo: av.AudioFifo, waiting: bool = False) -> Sound:
     names = [channel.name for channel in frame.layout.channels]
     dtype = av.audio.frame.format_dtypes[frame.format.name]
     count = frame.samples * (1 if frame.format.is_planar else len(names))
-    planes = [np.frombuffer(plane, dtype, count) for plane in frame.planes]
+    planes = [np.frombuffer(plane, dtype, count) for plane in frame.planes]  # type: ignore[call-overload]
     samples = np.stack(planes, 1).reshape(-1, len(names))
     if samples.dtype == np.uint8:
         samples = (samples.astype(np.int16) - 128) << 8
@@ -75,9 +75,10 @@ def decode(
 ) -> Iterator[Sound]:
     with open_container(link or source) as container:
         stream = choose_track(container, track)
-        if stream.rate:
-            check_limits(stream.rate, max(stream.channels, 1))
-        stream.thread_count = 1
+        decoder = stream.codec_context
+        if decoder.rate:
+            check_limits(decoder.rate, max(decoder.channels, 1))
+        decoder.thread_count = 1
         timeline = Timeline(container, stream, source, complain)
         fifo, full, next_look = av.AudioFifo(), 0, 0.0
         for packet in _packets(container, stream, complain):

@@ -30,7 +30,7 @@ class Timeline:
         self._clock_offset: float | None = None
         self._bare = container.format.name in BARE_FORMATS
         self._largest = LARGEST_FRAME.get(container.format.name, 1 << 30)
-        self._byte_rate = (stream.bit_rate or 0) / 8
+        self._byte_rate = (stream.codec_context.bit_rate or 0) / 8
         self._good_bytes = self._lost_bytes = 0
         self._filled = 0.0
         self._skips = _Skips(source) if container.format.name == "aac" else None
@@ -122,7 +122,7 @@ def looks_cut_short(
 ) -> bool:
     name, stated = container.format.name, _stated_seconds(container, stream)
     # These have no stated length, only FFmpeg's guess from timestamps or the file's size.
-    guessed = stated * (stream.bit_rate or 0) / 8 < 1.01 * source.size
+    guessed = stated * (stream.codec_context.bit_rate or 0) / 8 < 1.01 * source.size
     if name in {"mpegts", "mpeg", "ogg"} or (name in BARE_FORMATS and guessed):
         return False
     return decoded < stated - LENGTH_TOLERANCE

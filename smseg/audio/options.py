@@ -34,7 +34,7 @@ TYPES = {
     "mka": ("matroska", "flac"),
     "mp3": ("mp3", "libmp3lame"),
     "mp2": ("mp2", "mp2"),
-    "m4a": ("ipod", "aac"),
+    "m4a": ("mp4", "aac"),
     "aac": ("adts", "aac"),
     "ogg": ("ogg", "vorbis"),
     "opus": ("opus", "libopus"),

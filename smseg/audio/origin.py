@@ -60,11 +60,15 @@ def probe(path: str, reading: Reading) -> Origin:
             if video.disposition & av.stream.Disposition.attached_pic and not cover:
                 with suppress(av.FFmpegError):
                     cover = Picture(
-                        video.codec.name,
-                        video.width,
-                        video.height,
+                        video.codec_context.codec.name,
+                        video.codec_context.width,
+                        video.codec_context.height,
                         bytes(next(container.demux(video))),
                     )
         return Origin(
-            stream.codec.canonical_name, stream.bit_rate or 0, stream.layout.name, tags, cover
+            stream.codec_context.codec.canonical_name,
+            stream.codec_context.bit_rate or 0,
+            stream.codec_context.layout.name,
+            tags,
+            cover,
         )

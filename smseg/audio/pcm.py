@@ -49,7 +49,7 @@ def read_header(source: Source) -> Wav | None:
     if not start.startswith(WAV_MARKS) or start[8:] != b"WAVE":
         return None
     header = bytearray(source.read_fully(12))
-    chunks = {}
+    chunks: dict[bytes, bytes] = {}
     while len(intro := source.read_fully(8)) == 8:
         header += intro
         name, size = struct.unpack("<4sI", intro)
@@ -98,20 +98,21 @@ def is_trailer(data: bytes) -> bool:
 
 def _pieces(
     source: Source, size: int | None, most: int, complain: Complain
-) -> Iterator[tuple[bytearray, bool]]:
+) -> Iterator[tuple[bytes, bool]]:
     """The samples' bytes, past the stated size if more follow, and whether input has paused."""
-    piece = bytearray()
+    parts, room = [], most
     while size != 0 or not is_trailer(source.peek(9)):
         size = size or None
-        data = source.read(min(size or most, most - len(piece)))
+        data = source.read(min(size or room, room))
         if not data:
             break
         size = size and size - len(data)
-        piece += data
-        if (waiting := source.pauses()) or len(piece) == most:
-            yield piece, waiting
-            piece = bytearray()
-    yield piece, False
+        parts.append(data)
+        room -= len(data)
+        if (waiting := source.pauses()) or not room:
+            yield b"".join(parts), waiting
+            parts, room = [], most
+    yield b"".join(parts), False
     if size:
         complain("ends before the length in its header")
 
@@ -140,7 +141,7 @@ def decode(source: Source, wav: Wav, complain: Complain) -> Iterator[Sound]:
         dtype = floats.get(subtype, "int32" if width > 2 else "int16")
         left_over = b""
         for piece, waiting in _pieces(source, wav.size, PIECE * width, complain):
-            data = left_over + piece
+            data = left_over + piece if left_over else piece
             whole = len(data) - len(data) % (width * channels)
             left_over = data[whole:]
             layout = rate, channels, subtype, endian, "RAW"

@@ -36,6 +36,5 @@ def full_scale(samples: NDArray[Any]) -> int:
 
 
 def as_floats(samples: NDArray[Any]) -> Floats:
-    floats = samples.astype(np.float32)
-    floats *= 1 / full_scale(samples)
+    floats: Floats = np.multiply(samples, 1 / full_scale(samples), dtype=np.float32)
     return floats

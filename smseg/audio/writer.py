@@ -16,7 +16,7 @@ from smseg.errors import Fault
 
 LOSSY_BITS_PER_CHANNEL = 80_000
 TAKE_COVERS = {"mp3", "flac", "m4a"}
-MUXER_OPTIONS = {"wav": {"rf64": "auto"}, "mp3": {"id3v2_version": "3"}}
+MUXER_OPTIONS = {"wav": {"rf64": "auto"}, "mp3": {"id3v2_version": "3"}, "m4a": {"brand": "M4A "}}
 SAMPLE_FORMATS = {"int16": "s16", "int32": "s32", "float32": "flt", "float64": "dbl"}
 # Where a type of file can hold the source's codec as well as its usual one.
 KEPT_CODECS = {
@@ -88,13 +88,14 @@ class _Ffmpeg:
         )
         assert isinstance(stream, av.AudioStream)
         self._stream, self._written = stream, 0
+        encoder = stream.codec_context
         if codec_name == "mp2":  # which allows only a few rates
-            stream.bit_rate = 128_000 * (stream.channels if self.rate >= 32000 else 1)
+            encoder.bit_rate = 128_000 * (encoder.channels if self.rate >= 32000 else 1)
         elif not codec.lossless:
             inherited = 0 if origin.is_lossless else origin.bit_rate
-            most = min(4 * self.rate, 256_000) * stream.channels
-            stream.bit_rate = min(inherited or LOSSY_BITS_PER_CHANNEL * stream.channels, most)
-        if (cover := origin.cover) and kind in TAKE_COVERS:
+            most = min(4 * self.rate, 256_000) * encoder.channels
+            encoder.bit_rate = min(inherited or LOSSY_BITS_PER_CHANNEL * encoder.channels, most)
+        if (cover := origin.cover) and kind in TAKE_COVERS and cover.codec in ("png", "mjpeg"):
             video = self._container.add_mux_stream(
                 cover.codec, width=cover.width, height=cover.height
             )

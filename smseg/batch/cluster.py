@@ -20,7 +20,7 @@ def run_on_cluster(
     worker: Worker, jobs: Sequence[Job], address: str
 ) -> Iterator[tuple[int, Outcome]]:
     distributed = require("distributed", "cluster")
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    logging.disable(logging.ERROR)  # dask tells of every worker that it loses and replaces
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

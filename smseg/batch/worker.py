@@ -35,10 +35,13 @@ class Worker:
         try:
             self._run(job, messages, cores)
         except SmsegError as error:
-            return Outcome([str(error)], failed=True)
+            return Outcome([self._as_given(job, str(error))], failed=True)
         except Exception as error:  # a fault of ours must not cost the other inputs
             return Outcome([f"{display_name(job.path)}: unexpected {error!r}"], failed=True)
-        return Outcome(messages)
+        return Outcome([self._as_given(job, message) for message in messages])
+
+    def _as_given(self, job: Job, message: str) -> str:
+        return message.replace(os.path.join(self._home, job.path), job.path, 1)
 
     def _origin(self, job: Job, path: str) -> str | None:
         with blame(job.path):

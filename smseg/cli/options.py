@@ -18,7 +18,7 @@ PATH = click.Path(allow_dash=True, readable=False)
 COUNT = click.IntRange(min=1)
 
 
-class Time(click.ParamType):
+class Time(click.ParamType[float]):
     name = "time"
 
     def __init__(self, signed: bool = False) -> None:

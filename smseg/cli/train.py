@@ -16,7 +16,7 @@ def _layers(text: str) -> tuple[int, ...]:
     return tuple(click.IntRange(1, 10000)(size) for size in text.replace("-", ",").split(","))
 
 
-def _setting(name: str, kind: click.ParamType, meaning: str) -> options.Decorator:
+def _setting(name: str, kind: click.ParamType[Any], meaning: str) -> options.Decorator:
     users = ", ".join(key for key, entry in CLASSIFIERS.items() if name in entry.settings)
     default = Settings._field_defaults[name]
     return click.option(

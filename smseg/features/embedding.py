@@ -6,7 +6,7 @@ from smseg.features.network import Network
 from smseg.features.quiet import quietness
 from smseg.stream import Blocks, Stage, branch, chunked, join
 
-FRAME_CHUNK = 128
+FRAME_CHUNK = 256
 
 
 def stages(weights: Arrays) -> list[Stage]:

@@ -28,23 +28,21 @@ def stem_input(frames: Floats) -> Floats:
     return frontend.normalise(frames)[spare:-spare]
 
 
-def _rectified(patches: Floats, kernel: Floats, bias: Floats) -> Floats:
-    """`bias` is tiled to the output's shape, since numpy broadcasts short rows slowly."""
-    output = patches.reshape(len(bias), -1) @ kernel.reshape(-1, kernel.shape[-1])
-    output += bias
-    rectified: Floats = np.maximum(output, 0, out=output)
-    return rectified
-
-
 class Network:
     def __init__(self, weights: Arrays) -> None:
         self._weights = weights
-        self._biases: dict[str, Floats] = {}
+        self._tiled: dict[str, tuple[Floats, Floats]] = {}
 
     def _layer(self, name: str, patches: Floats, count: int) -> Floats:
-        if name not in self._biases:
-            self._biases[name] = np.tile(self._weights[f"{name}.bias"], (count, 1))
-        return _rectified(patches, self._weights[f"{name}.kernel"], self._biases[name])
+        kernel = self._weights[f"{name}.kernel"]
+        if name not in self._tiled:  # numpy is several times faster when it needn't broadcast
+            bias = np.tile(self._weights[f"{name}.bias"], (count, 1))
+            self._tiled[name] = bias, np.zeros_like(bias)
+        bias, zeros = self._tiled[name]
+        output = patches.reshape(count, -1) @ kernel.reshape(-1, kernel.shape[-1])
+        output += bias
+        rectified: Floats = np.maximum(output, zeros, out=output)
+        return rectified
 
     def _stem(self, frames: Floats) -> Floats:
         planes = stem_input(frames)

@@ -33,7 +33,7 @@ def mfcc24(_: Arrays) -> list[Stage]:
 
 def _sliding_mean(measure: Callable[[Floats], Floats], posteriors: Floats) -> Floats:
     """Centred, over a second, of the frames that lie in the recording and have one after them."""
-    counted = (posteriors[:-1].any(1) & posteriors[1:].any(1)).astype(np.float32)
+    counted = np.asarray(posteriors[:-1].any(1) & posteriors[1:].any(1), np.float32)
     totals, counts = (
         windows(v, 2 * MEAN_REACH + 1).sum(1) for v in (measure(posteriors) * counted, counted)
     )

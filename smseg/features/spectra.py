@@ -1,6 +1,7 @@
 """Frames, spectra and mel filters, shared by the feature sets."""
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,19 +11,21 @@ from smseg.arrays import Floats, windows
 # Under the rounding noise of 16-bit audio, so that only digital silence meets it.
 POWER_FLOOR = 1e-14
 
+Bins = NDArray[np.complexfloating[Any, Any]]
+
 
 @cache
 def hann(size: int) -> Floats:
     return np.hanning(size + 1)[:-1].astype(np.float32)
 
 
-def spectrum(frames: Floats, size: int | None = None) -> NDArray[np.complex64]:
+def spectrum(frames: Floats, size: int | None = None) -> Bins:
     """The DFT of each Hann-windowed frame, divided by the DFT's size."""
     # "forward" is the only scaling that keeps numpy on its float32 path.
     return np.fft.rfft(frames * hann(frames.shape[-1]), size, norm="forward")
 
 
-def power(bins: NDArray[np.complex64]) -> Floats:
+def power(bins: Bins) -> Floats:
     squared: Floats = np.abs(bins)
     squared *= squared
     return squared

@@ -11,6 +11,8 @@ from smseg.labels.segments import Segment
 from smseg.paths import Input, is_labels, name_recordings, stem, walk
 
 LARGEST_FILE = 512 << 20
+# Rows of numbers hold too few letters to tell more encodings apart, or to overrule valid UTF-8.
+ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp949"]
 
 
 def read_labels(path: str, tier: str | None = None) -> dict[str, list[Segment]]:
@@ -23,7 +25,8 @@ def read_labels(path: str, tier: str | None = None) -> dict[str, list[Segment]]:
         data = b"" if os.fstat(file.fileno()).st_size > LARGEST_FILE else file.read(LARGEST_FILE)
         if file.read(1):
             raise Fault(f"is over the {LARGEST_FILE >> 20} MB limit for label files")
-        decoded = from_bytes(data, threshold=1.0).best()
+        readings = from_bytes(data, threshold=10, cp_isolation=ENCODINGS)
+        decoded = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
         if decoded is None or "\0" in (text := str(decoded)):
             raise Fault("isn't a text file of labels")
         if textgrid.MARK.match(text):
