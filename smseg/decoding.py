@@ -132,7 +132,7 @@ class _Run:
         return self.first - count, self.first, total / count / CERTAIN
 
     def pieces(self, ended: bool, overhang: int = 0) -> Iterator[tuple[int, int, float]]:
-        """First step, stop and confidence. A split is at the quietest point that leaves no stub."""
+        """First step, stop and confidence. Splits are at quiet points, and leave no stub."""
         while self.length >= 2 * self._longest or (
             ended and self.length + overhang > self._longest
         ):

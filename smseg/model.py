@@ -76,9 +76,8 @@ class Model:
         if signature != self.extractor.signature:
             mend = f"smseg extract -s {','.join(self.extractor.sets)}"
             mend += f" --extractor {name}" * bool(self.extractor.trained)
-            raise Fault(
-                f"holds {signature}, but the model {name} takes {self.extractor.signature}; run {mend}"
-            )
+            takes = f"the model {name} takes {self.extractor.signature}"
+            raise Fault(f"holds {signature}, but {takes}; run {mend}")
 
 
 def model_in(stored: Archive) -> Model:

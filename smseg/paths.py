@@ -10,61 +10,10 @@ from smseg.errors import Fault, SmsegError, blame
 
 LABEL_SUFFIXES = {".tsv", ".txt", ".csv", ".lab", ".rttm", ".textgrid"}
 # In a folder, all else is tried as audio: a stray file is then named, but no recording is missed.
-NOT_AUDIO = LABEL_SUFFIXES | set(
-    [
-        ".npz",
-        ".npy",
-        ".json",
-        ".jsonl",
-        ".vtt",
-        ".srt",
-        ".ffmeta",
-        ".xml",
-        ".html",
-        ".htm",
-        ".md",
-        ".log",
-        ".cue",
-        ".m3u",
-        ".m3u8",
-        ".pls",
-        ".nfo",
-        ".md5",
-        ".sha1",
-        ".sha256",
-        ".sfv",
-        ".pdf",
-        ".doc",
-        ".docx",
-        ".xls",
-        ".xlsx",
-        ".odt",
-        ".ods",
-        ".rtf",
-        ".jpg",
-        ".jpeg",
-        ".png",
-        ".gif",
-        ".svg",
-        ".webp",
-        ".bmp",
-        ".tif",
-        ".tiff",
-        ".db",
-        ".ini",
-        ".yaml",
-        ".yml",
-        ".py",
-        ".sh",
-        ".aup",
-        ".aup3",
-        ".pkf",
-        ".sfk",
-        ".reapeaks",
-        ".zip",
-        ".part",
-    ]
-)
+_OTHERS = """npz npy json jsonl vtt srt ffmeta frames segments xml html htm md log cue m3u m3u8 pls
+nfo md5 sha1 sha256 sfv pdf doc docx xls xlsx odt ods rtf jpg jpeg png gif svg webp bmp tif tiff db
+ini yaml yml py sh aup aup3 pkf sfk reapeaks zip part"""
+NOT_AUDIO = LABEL_SUFFIXES | {f".{name}" for name in _OTHERS.split()}
 
 
 class Input(NamedTuple):

@@ -60,7 +60,7 @@ class Trellis:
             self._peaks = peaks
 
     def run_start(self, step: int, state: int) -> int:
-        """Where the run began; -1 if it continues from before the trellis. Ties go to the earliest."""
+        """Where the run began, the earliest in a tie; -1 if it was before the trellis."""
         peak = self._peaks[state, step]
         if state == self._first and peak == 0:
             return -1

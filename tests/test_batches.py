@@ -41,12 +41,9 @@ def tree(folder):
     }
 
 
-def wait_until(condition):
-    for _ in range(60000):
-        if condition():
-            return
+def wait_for_outputs(process, pattern, more_than):
+    while process.poll() is None and len(list(Path("out").glob(pattern))) <= more_than:
         time.sleep(0.002)
-    pytest.fail("gave up waiting")
 
 
 def test_folders_are_mirrored_and_names_never_clash(make):
@@ -134,9 +131,7 @@ def test_kills_and_overlapping_runs_then_update_equal_a_clean_run(make):
     for _ in range(6):
         made = len(list(Path("out").glob("*.npz")))
         with subprocess.Popen(command, start_new_session=True) as process:
-            wait_until(
-                lambda: len(list(Path("out").glob("*.npz"))) > made or process.poll() is not None
-            )  # noqa: B023
+            wait_for_outputs(process, "*.npz", made)
             time.sleep(delays.uniform(0, 0.01))
             if process.poll() is None:
                 os.killpg(process.pid, signal.SIGKILL)
@@ -190,9 +185,7 @@ def test_a_cluster_survives_a_killed_worker(make):
         with subprocess.Popen(
             [*SMSEG, "classify", "in", "-d", "out", "--cluster", address], stderr=subprocess.PIPE
         ) as batch:
-            wait_until(
-                lambda: len(list(Path("out").glob("*.tsv"))) > 10 or batch.poll() is not None
-            )
+            wait_for_outputs(batch, "*.tsv", 10)
             processes[1].kill()
             assert batch.communicate(timeout=240)[1] == b"smseg: in/bad.wav: is empty\n"
         assert batch.returncode == 1 and tree("out") == tree("local")

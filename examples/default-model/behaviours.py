@@ -135,7 +135,5 @@ class Behaviours:
             errors = [abs(segment.start - due) for segment in self.classify(sound)[1:]]
             misses.setdefault(kind, []).append(min(errors, default=np.inf))
         for kind, errors in sorted(misses.items()):
-            yield (
-                kind,
-                f"median error {np.median(errors):.2f} s; within 1 s {np.mean(np.less(errors, 1)):.0%} of {len(errors)}",
-            )
+            near = f"within 1 s in {np.mean(np.less(errors, 1)):.0%} of {len(errors)}"
+            yield kind, f"median error {np.median(errors):.2f} s; {near}"

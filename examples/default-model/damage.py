@@ -19,7 +19,7 @@ def levelled(sound: Floats, decibels: float = 0) -> Floats:
 
 
 def beside(voice: Floats, sound: Floats, decibels: float) -> Floats:
-    """`sound` at a loudness relative to the voice's. Bass counts for less, as it does to the ear."""
+    """`sound` at a loudness relative to the voice's. Bass counts for less, as to the ear."""
 
     def loudness(samples: Floats) -> float:
         bright = samples[1:] - 0.95 * samples[:-1]

@@ -20,7 +20,7 @@ LEARNING_RATE, WEIGHT_DECAY = 0.005, 0.1
 
 
 class Muon(torch.optim.Optimizer):
-    """Momentum, made orthogonal per kernel. torch's own works in bfloat16, which is slow on CPUs."""
+    """Momentum, made orthogonal per kernel. torch's own needs bfloat16, which is slow on CPUs."""
 
     def __init__(self, kernels: Iterable[Tensor]) -> None:
         super().__init__(kernels, {"lr": LEARNING_RATE})

@@ -56,7 +56,7 @@ class Study:
         self._extractors = extractors
 
     def accuracies(self, classifier: str, size: int, training: str = "train") -> list[float]:
-        """Speech, music and their mean, on the training audio and then the open test, by seconds."""
+        """Speech, music and their mean, on the training audio and then the open test."""
         setting = {"codebook" if classifier == "knn" else "components": size}
         model = smseg.train(
             [self.features[training]], classifier, extractors=self._extractors, **setting

@@ -21,7 +21,7 @@ ENCODINGS = {
     "alaw": ("ALAW", 1, "FILE"),
     "mulaw": ("ULAW", 1, "FILE"),
 }
-# Audio to write, by suffix: FFmpeg's muxer and encoder. {} is filled with the source's sample format.
+# Audio to write, by suffix: FFmpeg's muxer and encoder. {} is the source's sample format.
 TYPES = {
     "wav": ("wav", "pcm_{}le"),
     "w64": ("w64", "pcm_{}le"),

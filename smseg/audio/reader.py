@@ -62,10 +62,9 @@ def select(sounds: Iterable[Sound], reading: Reading, complain: Complain) -> Ite
                 raise Fault(f"has no channel {reading.channel}, only {samples.shape[1]}")
             samples = samples[:, reading.channel - 1 : reading.channel]
         samples = samples[first:stop]
-        if len(samples) and samples.dtype.kind == "f":
-            if not -LARGEST_FLOAT < samples.min() <= samples.max() < LARGEST_FLOAT:
-                complain("has samples that are infinite or not numbers")
-                samples = np.where(np.abs(samples) < LARGEST_FLOAT, samples, 0)
+        if samples.dtype.kind == "f" and not np.abs(samples).max(initial=0) < LARGEST_FLOAT:
+            complain("has samples that are infinite or not numbers")
+            samples = np.where(np.abs(samples) < LARGEST_FLOAT, samples, 0)
         if len(samples):
             found = True
             yield sound._replace(samples=samples)

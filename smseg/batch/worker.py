@@ -73,7 +73,7 @@ class Worker:
                     return
         with replacing(target, make_folders=True) as output:
             self._task(job, path, output, messages.append, cores)
-            # Gone before the output changes, so that a kill can't leave it vouching for the new one.
+            # Gone before the output changes, or a kill could leave it vouching for the new one.
             with suppress(FileNotFoundError):
                 os.unlink(stamp)
         if origin:

@@ -54,7 +54,7 @@ def report(message: str) -> None:
 
 
 class Signalled(BaseException):
-    """Unwinds the stack, so that unfinished files are removed, before the signal ends the process."""
+    """Unwinds the stack, to remove unfinished files, before the signal ends the process."""
 
 
 def _raise_signalled(number: int, _: object) -> NoReturn:

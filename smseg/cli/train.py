@@ -34,7 +34,8 @@ def _setting(name: str, kind: click.ParamType[Any], meaning: str) -> options.Dec
     "--classifier",
     type=click.Choice([*CLASSIFIERS, REFERENCES], case_sensitive=False),
     metavar="CLASSIFIER",
-    help=f"By default linear, or the base's. {KINDS}; {REFERENCES}: no model, but lsp-distance's extractor.",
+    help=f"By default linear, or the base's. {KINDS}; "
+    f"{REFERENCES}: no model, but lsp-distance's extractor.",
 )
 @click.option(
     "--base",

@@ -17,6 +17,11 @@ def from_cell(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
+def to_field(label: str) -> str:
+    """Between tabs, only a label that itself begins with a quote needs quoting."""
+    return '"' + label.replace('"', '""') + '"' if label.startswith('"') else label
+
+
 def to_line(text: str) -> str:
     """For a file name within a line of tab-separated fields."""
     return re.sub(r'[\t\n\r\\]|^"', lambda found: _LINE_ESCAPES[found[0]], text)

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from smseg.errors import BadRow
@@ -37,11 +38,14 @@ class Layout(NamedTuple):
 def _fields(line: str, separator: str) -> list[str]:
     if separator == " ":
         line = " ".join(line.split())
-    # Audacity doesn't quote, so a tab-separated line with an odd quote is taken as it is.
-    if '"' in line and not (separator == "\t" and line.count('"') % 2):
-        fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    else:
-        fields = line.split(separator)
+    fields = line.split(separator)
+    if '"' in line:
+        # Audacity doesn't quote, so what can't be read as quoting is taken as it is.
+        with suppress(csv.Error):
+            rows = csv.reader(
+                [line.rstrip(" ")], delimiter=separator, skipinitialspace=True, strict=True
+            )
+            fields = next(rows)
     fields = [field.strip() for field in fields]
     while fields and not fields[-1]:
         fields.pop()
@@ -120,7 +124,9 @@ def _row(line: str, layout: Layout, has_header: bool) -> tuple[str, Segment]:
         end = round(start + _time(cells, "duration", layout.unit), 9)
     if end < start:
         raise ValueError(f"ends at {end:g}, before its start at {start:g}")
-    label = tidy(from_cell(cells.get("label", "")))
+    is_tsv = layout.separator == "\t"
+    label = cells.get("label", "")
+    label = tidy(label if is_tsv and not layout.is_ina else from_cell(label))
     if not label and end > start:
         raise ValueError("has no label")
     confidence = None
@@ -134,7 +140,7 @@ def _row(line: str, layout: Layout, has_header: bool) -> tuple[str, Segment]:
                 f"{text[:40]!r} isn't a confidence from 0 to 1; name the columns in a header"
             )
     name = cells.get("file", "")
-    name = name and (from_line(name) if layout.separator == "\t" else from_cell(name))
+    name = name and (from_line(name) if is_tsv else from_cell(name))
     return name, Segment(
         start, end, INA_LABELS.get(label, label) if layout.is_ina else label, confidence
     )
@@ -180,7 +186,7 @@ def read(text: str) -> Iterator[tuple[str, Segment]]:
                 raise ValueError("isn't a start, an end and a label")
             elif not line.startswith("#"):
                 titles.append(number)
-        except (ValueError, csv.Error) as error:
+        except ValueError as error:
             raise BadRow(number, str(error)) from None
     if titles and not layout:
         raise BadRow(titles[0], "isn't a start, an end and a label")

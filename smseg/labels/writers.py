@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from smseg.labels.escapes import to_cell, to_line, to_word
+from smseg.labels.escapes import to_cell, to_field, to_line, to_word
 from smseg.labels.segments import Frame, Segment, flatten
 from smseg.labels.times import clock_time
 
@@ -47,7 +47,9 @@ def _lasting(segments: Iterable[Segment]) -> Iterator[tuple[int, int, str]]:
 
 def tsv(segments: Iterable[Segment], style: Style) -> Iterator[str]:
     for s in segments:
-        yield style.tabbed(style.time(s.start), style.time(s.end), s.label, *style.confidence(s))
+        yield style.tabbed(
+            style.time(s.start), style.time(s.end), to_field(s.label), *style.confidence(s)
+        )
 
 
 def _comma_separated(fields: Sequence[str]) -> str:
@@ -110,7 +112,8 @@ def ina(segments: Iterable[Segment], style: Style) -> Iterator[str]:
 
 
 def _ina_row(segment: Segment, style: Style) -> str:
-    return style.tabbed(to_cell(segment.label), style.time(segment.start), style.time(segment.end))
+    fields = to_field(to_cell(segment.label)), style.time(segment.start), style.time(segment.end)
+    return style._replace(path=to_cell(style.path)).tabbed(*fields)
 
 
 def rttm(segments: Iterable[Segment], style: Style) -> Iterator[str]:
@@ -150,7 +153,8 @@ def textgrid(segments: Iterable[Segment], _: Style) -> Iterator[str]:
 
 def vtt(segments: Iterable[Segment], _: Style) -> Iterator[str]:
     for start, end, label in _lasting(segments):
-        yield f"\n{clock_time(start / 1000)} --> {clock_time(end / 1000)}\n{html.escape(label, False)}\n"
+        times = f"{clock_time(start / 1000)} --> {clock_time(end / 1000)}"
+        yield f"\n{times}\n{html.escape(label, quote=False)}\n"
 
 
 def chapters(segments: Iterable[Segment], _: Style) -> Iterator[str]:

@@ -64,7 +64,7 @@ MOST_IN_LEGEND = 24
 def _band(
     segments: Sequence[Segment], colours: Mapping[str, str], start: float, end: float
 ) -> Floats:
-    """An image. Where labels change within a column, it is shared out, so none is lost or blended."""
+    """An image. Where labels change within a column, they share it, so none is lost."""
     from matplotlib.colors import to_rgb
 
     flat = flatten(segments)

@@ -1,0 +1,61 @@
+"""Whole-process costs of shell commands."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+PEERS = Path(__file__).resolve().with_name("peers")
+# Each program runs with the threads that it would choose, and with compiled modules.
+ENVIRONMENT = {
+    k: v for k, v in os.environ.items() if "THREADS" not in k and not k.startswith("PYTHON")
+}
+ENVIRONMENT["PATH"] = f"{Path(sys.executable).parent}:{ENVIRONMENT['PATH']}"
+ONE_THREAD = "OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1"
+
+
+class Cost(NamedTuple):
+    cpu: float
+    wall: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.cpu:.2f} s CPU, {self.wall:.2f} s wall, {self.megabytes:.0f} MB"
+
+
+def shell(command: str) -> None:
+    subprocess.run(["bash", "-eo", "pipefail", "-c", command], env=ENVIRONMENT, check=True)
+
+
+def once(command: str, feed: str = "") -> Cost:
+    """`feed` is a command whose output is piped in, and whose own cost isn't counted."""
+    began = time.perf_counter()
+    with subprocess.Popen(["bash", "-c", feed], stdout=subprocess.PIPE) as feeder:
+        process = subprocess.Popen(
+            ["bash", "-c", command], stdin=feeder.stdout, stdout=subprocess.DEVNULL, env=ENVIRONMENT
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            feeder.kill()
+            raise SystemExit(f"failed: {command}")
+    return Cost(
+        usage.ru_utime + usage.ru_stime, time.perf_counter() - began, usage.ru_maxrss / 1024
+    )
+
+
+def compare(*commands: str | tuple[str, str], times: int = 3) -> list[Cost]:
+    """Medians. The commands take turns, so that a slow spell hits them alike."""
+    runs = [[once(*([c] if isinstance(c, str) else c)) for c in commands] for _ in range(times)]
+    return [Cost(*map(median, zip(*costs, strict=True))) for costs in zip(*runs, strict=True)]
+
+
+def reference(script: str) -> str:
+    """A yardstick that runs in our own environment."""
+    return f"{ONE_THREAD} python {PEERS}/run_{script}.py"
+
+
+def peer(environment: str, script: str = "") -> str:
+    return f"peers/{environment}/bin/python {PEERS}/run_{script or environment}.py"
