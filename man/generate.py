@@ -37,7 +37,8 @@ def part(name: str, page: str) -> str:
     command = commands.get(word, smseg)
     context = root if command is smseg else click.Context(command, root, word)
     if name == "synopsis":
-        return f".B {context.command_path}\n{escaped(' '.join(command.collect_usage_pieces(context)))}\n"
+        usage = " ".join(command.collect_usage_pieces(context))
+        return f".B {context.command_path}\n{escaped(usage)}\n"
     options = (p for p in command.get_params(context) if isinstance(p, click.Option))
     return tagged(filter(None, (option.get_help_record(context) for option in options)))
 

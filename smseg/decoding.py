@@ -87,7 +87,7 @@ def frames(model: Model, scored: Blocks, start: float) -> Iterator[Frame]:
 def _decided(
     model: Model, scored: Blocks, decoding: Decoding
 ) -> Iterator[tuple[Integers, Floats, float | None]]:
-    """Classes, and the scored rows that they belong to; with the last, the recording's end."""
+    """Classes and their scored rows; with the last, the recording's end."""
     count, shortest = len(model.classes), decoding.shortest(model)
     transitions = decoding.smoothing * model.fitted.get("transitions", np.zeros((count, count)))
     viterbi = Viterbi(transitions, shortest) if transitions.any() or max(shortest) > 1 else None
@@ -148,7 +148,7 @@ class _Run:
 
 
 def segments(model: Model, scored: Blocks, start: float, decoding: Decoding) -> Iterator[Segment]:
-    """Each as soon as it is final. What is left after the last whole step joins the last segment."""
+    """Each as soon as it is final. What follows the last whole step joins the last segment."""
     if decoding.online:
         for begins, ends, probabilities in frames(model, scored, start):
             best = max(probabilities)

@@ -20,6 +20,7 @@ REMEMBERED_PER_CLASS = 1000
 LARGEST_MEMORY = 16000
 MOST_CLASSES = 1000
 REFERENCE_COUNT = 4
+TAIL = 0.025
 
 Names = NDArray[np.object_]
 
@@ -138,12 +139,14 @@ def fit_model(
 
 
 def standardiser(rows: Floats) -> tuple[Floats, Floats]:
-    """Mean and spread. A column that never varies is left unscaled."""
-    sampled = rows[:: len(rows) // 200_000 + 1].astype(np.float64)
-    mean, spread = sampled.mean(0), sampled.std(0)
-    return mean.astype(np.float32), np.where(spread > 1e-6 * (1 + np.abs(mean)), spread, 1).astype(
-        np.float32
-    )
+    """Mean and spread, with the extremes drawn in: lsp-distance has outliers of 1,000 medians."""
+    sampled = rows[:: len(rows) // 50_000 + 1].astype(np.float64)
+    drawn_in = sampled.clip(*np.quantile(sampled, [TAIL, 1 - TAIL], 0))
+    # A column that is mostly one value is measured whole, and one that never varies is left alone.
+    is_rare = (sampled == np.median(sampled, 0)).mean(0) > 0.5
+    mean, spread = drawn_in.mean(0), np.where(is_rare, sampled.std(0), drawn_in.std(0))
+    scale = np.where(spread > 1e-6 * (1 + np.abs(mean)), spread, 1)
+    return mean.astype(np.float32), scale.astype(np.float32)
 
 
 def fit_references(data: Labelled) -> Arrays:

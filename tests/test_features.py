@@ -40,11 +40,14 @@ def test_lster_counts_frames_under_half_the_mean_energy():
     assert features(square_waves([4] * 40, [1] * 20 + [0.6] * 15 + [0.2] * 5), "lster") == 0.125
 
 
-def test_flux_of_a_frame_that_doubles_and_halves():
-    frame = np.random.default_rng(0).normal(0, 0.2, 400)
-    assert features(np.tile(np.r_[frame, 2 * frame], 20), "flux") == pytest.approx(
-        np.log(2) ** 2, rel=1e-3
-    )
+@pytest.mark.parametrize("level", [0.5, 0.001])
+def test_flux_of_clicks_that_double_and_halve(level):
+    # A click at the window's peak has a flat spectrum of its height over 400.
+    clicks = np.zeros((40, 400))
+    clicks[:, 200] = [level, 2 * level] * 20
+    delta = 0.01 * np.sqrt(2.5 / 400)
+    wanted = np.log((2 / 400 + delta) / (1 / 400 + delta)) ** 2
+    assert features(clicks.ravel(), "flux") == pytest.approx(wanted, rel=1e-4)
 
 
 def pairs_by_polynomial_roots(frame):

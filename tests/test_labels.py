@@ -186,6 +186,8 @@ def test_files_as_people_save_them(text, encoding):
         ("-1\t1\tspeech\n", ":1: the start"),
         ("0\t1:75\tspeech\n", ":1: "),
         ("0\t1\tspeech\tmusic\n", ":1: "),
+        ("start,end,label\n#DIV/0!,1,speech\n", ":2: the start"),
+        ("labels\tstart\tstop\nmale\t1\t2\nmale\t2\t3\nTotal\t3\t5\n", ":4: is a row of totals"),
         ("just some prose\n", ":1: "),
         ("SPEAKER a 1 0 1 <NA> <NA> x <NA> <NA>\nSPEAKER a 1 1 -1 <NA> <NA> x <NA> <NA>\n", ":2: "),
     ],

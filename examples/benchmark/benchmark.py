@@ -147,9 +147,7 @@ def scoring() -> Rows:
     shell(
         "smseg classify short -d short-out && smseg classify --smoothing 0.2 short -d short-other"
     )
-    shell(
-        "mkdir -p day day-other && cp 24h.tsv day && smseg labels --shift 0.3 24h.tsv -o day-other/24h.tsv"
-    )
+    shell("smseg labels 24h.tsv -d day && smseg labels --shift 0.3 24h.tsv -d day-other")
     for name, folders in (("1,000 files", "short-out short-other"), ("24 h", "day day-other")):
         (ours,), theirs = (
             compare(f"smseg evaluate {folders}"),
@@ -198,10 +196,11 @@ def endurance() -> Rows:
     one, two = compare(
         *(f"! smseg classify -j {n} many -d many-out 2> log" for n in (1, 2)), times=1
     )
+    speed_up = f"-j 2 is {one.wall / two.wall:.2f} times as fast"
     named = sum(f"many/{n}.wav:" in Path("log").read_text() for n in range(0, 10000, 100))
     yield (
         "10,000 files, 100 bad",
-        f"{len(outputs('many-out'))} outputs, {named} named; -j 2 is {one.wall / two.wall:.2f} times as fast",
+        f"{len(outputs('many-out'))} outputs, {named} named; {speed_up}",
     )
     command, moments, kills = (
         ["smseg", "classify", "many", "-d", "killed", "--update"],

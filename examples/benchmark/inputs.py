@@ -38,11 +38,10 @@ def prepare(programmes: Path) -> None:
     soundfile.write("1h.wav", hour, RATE)
     soundfile.write("10s.wav", hour[: 10 * RATE], RATE)
     hour.tofile("1h.raw")
+    Path("short").mkdir(exist_ok=True)
     shell(f"{FFMPEG} -stream_loop 9 -i 1h.wav -c copy 10h.wav")
     shell(f"{FFMPEG} -i 10h.wav -t 10000 -c copy 10000s.wav")
-    shell(
-        f"mkdir -p short && {FFMPEG} -i 10000s.wav -f segment -segment_time 10 -c copy short/%04d.wav"
-    )
+    shell(f"{FFMPEG} -i 10000s.wav -f segment -segment_time 10 -c copy short/%04d.wav")
     shell(f"{FFMPEG} -i 1h.wav -ar 44100 -af 'pan=stereo|c0=c0|c1=0.8*c0' stereo.wav")
     for codec, options in (
         ("flac", ""),

@@ -1,5 +1,6 @@
 """Kim and Kim's tables 1 to 3, figures 1, 2 and 4, and their future work."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from itertools import combinations
 from pathlib import Path
@@ -124,6 +125,23 @@ def curves(results: list[list[float]], path: Path) -> None:
     figure.savefig(path)
 
 
+def by_source(build: Path, study: Study) -> Iterable[list[object]]:
+    """Which of the open test's music is missed, with table 3's smallest HMM."""
+    model = smseg.train(
+        [study.features["train"]], "hmm", extractors=[build / "references.npz"], components=4
+    )
+    seconds = defaultdict(list)
+    for path in sorted((build / "data/open-music").iterdir()):
+        found = smseg.extract(path, sets=FOUR, extractors=[build / "references.npz"])
+        music = sum(
+            s.end - s.start for s in smseg.classify(found, model=model) if s.label == "music"
+        )
+        seconds[path.name.split("-")[0]].append((found.end, music, found.rows[:, 1].mean()))
+    for source, rows in seconds.items():
+        total, music, lster = np.sum(rows, 0)
+        yield [source, round(total), float(100 * music / total), float(lster / len(rows))]
+
+
 @click.command()
 @click.argument("build", type=Path)
 def main(build: Path) -> None:
@@ -138,6 +156,11 @@ def main(build: Path) -> None:
     )
     print_table(
         "Paper 1, tables 1 to 3", ["table", "size", *columns, "paper closed", "paper open"], rows
+    )
+    print_table(
+        "The open test's music",
+        ["source", "seconds", "called music", "mean lster"],
+        by_source(build, four),
     )
     scatter(four, FOUR, build / "figure1.png")
     scatter(phones, PHONES, build / "figure2.png")

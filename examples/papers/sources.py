@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 import numpy as np
+import soundfile
 
 PAPER_2_MINUTES = 32
 # The corpus marks these as instrumental and not classical. No artist is on both sides.
@@ -26,6 +27,18 @@ def link(target: Path, folder: Path) -> None:
     path = folder / f"{target.parent.name}-{target.name}"
     path.unlink(missing_ok=True)
     path.symlink_to(target.resolve())
+
+
+def excerpt(track: Path, package: str, folder: Path) -> None:
+    """A minute from the middle, as in the corpus, so that long tracks don't crowd out the rest."""
+    with soundfile.SoundFile(track) as sound:
+        sound.seek(max(sound.frames // 2 - 30 * sound.samplerate, 0))
+        folder.mkdir(parents=True, exist_ok=True)
+        soundfile.write(
+            folder / f"{package}-{track.parent.name}-{track.stem}.wav",
+            sound.read(60 * sound.samplerate).clip(-1, 1),
+            sound.samplerate,
+        )
 
 
 def paper_1_role(row: dict[str, str]) -> str | None:
@@ -53,7 +66,7 @@ def main(corpus: Path, debian: Path, folder: Path) -> None:
                 and os.path.getsize(path) > SMALLEST_TRACK
                 and path.stem != "guitar"
             ):
-                link(path, folder / role)
+                excerpt(path, package, folder / role)
     # Paper 2: files drawn at random, each in a folder for its speaker, artist or recording.
     seconds: defaultdict[str, float] = defaultdict(float)
     for index in np.random.default_rng(0).permutation(len(rows)):

@@ -8,8 +8,8 @@ from smseg.features.spectra import energies, spectrum, zero_crossings
 from smseg.stream import Stage
 
 RATE, FRAME = 16000, 400
-# Just above the rounding noise of 16-bit audio.
-FLUX_DELTA = 1e-6
+# As a share of the second's RMS, so that flux is the same at any level.
+FLUX_DELTA = 0.01
 
 
 def _hzcrr(frames: Floats) -> Floats:
@@ -28,7 +28,8 @@ def _lster(frames: Floats) -> Floats:
 
 def _flux(frames: Floats) -> Floats:
     """The mean of (ln(A[n, k] + delta) - ln(A[n - 1, k] + delta))², bin 0 left out."""
-    logs = np.log(np.abs(spectrum(frames)[..., 1:]) + FLUX_DELTA)
+    deltas = FLUX_DELTA * np.sqrt(energies(frames).mean(1)) + 1e-12
+    logs = np.log(np.abs(spectrum(frames)[..., 1:]) + deltas[:, None, None])
     means: Floats = energies(np.diff(logs, axis=1)).mean(1)
     return means
 

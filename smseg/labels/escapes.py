@@ -3,8 +3,8 @@
 import re
 from urllib.parse import quote, unquote
 
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
-_LINE_ESCAPES = {"\t": "\\t", "\n": "\\n", "\r": "\\r", "\\": "\\\\", '"': '\\"'}
+_FORMULA = re.compile(r"'*([=+\-@\t\r]|# )")  # or a comment
+_LINE_ESCAPES = {"\t": "\\t", "\n": "\\n", "\r": "\\r", "\\": "\\\\", '"': '\\"', "#": "\\#"}
 _LINE_UNESCAPES = {escape: character for character, escape in _LINE_ESCAPES.items()}
 
 
@@ -24,11 +24,11 @@ def to_field(label: str) -> str:
 
 def to_line(text: str) -> str:
     """For a file name within a line of tab-separated fields."""
-    return re.sub(r'[\t\n\r\\]|^"', lambda found: _LINE_ESCAPES[found[0]], text)
+    return re.sub(r'[\t\n\r\\]|^["#]', lambda found: _LINE_ESCAPES[found[0]], text)
 
 
 def from_line(text: str) -> str:
-    return re.sub(r'\\[tnr\\"]', lambda found: _LINE_UNESCAPES[found[0]], text)
+    return re.sub(r'\\[tnr\\"#]', lambda found: _LINE_UNESCAPES[found[0]], text)
 
 
 def to_word(text: str) -> str:

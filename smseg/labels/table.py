@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from math import isclose
 from typing import NamedTuple
 
 from smseg.errors import BadRow
@@ -22,6 +23,8 @@ COLUMN_NAMES = {
 ROLES = {name: role for role, names in COLUMN_NAMES.items() for name in names.split()}
 UNITS = {"": 1, "s": 1, "sec": 1, "secs": 1, "seconds": 1, "ms": 0.001, "milliseconds": 0.001}
 HEADING = re.compile(rf"({'|'.join(ROLES)})({'|'.join(UNITS)}|hhmmss|mmss)")
+TOTALS = ("total", "sum")
+NOT_A_ROW = "isn't a start, an end and a label; times are seconds or h:mm:ss.s"
 INA_HEADER = ["labels", "start", "stop"]
 INA_LABELS = {"male": "speech", "female": "speech", "noise": "effect", "noEnergy": "silence"}
 # Spaces come before commas, which may be decimal marks.
@@ -149,44 +152,58 @@ def _row(line: str, layout: Layout, has_header: bool) -> tuple[str, Segment]:
 def _looks_like_data(line: str) -> bool:
     """A title may hold numbers, but it doesn't begin with a time in a field of its own."""
     for separator in "\t;|,":
-        fields = _fields(line, separator)[: 1 if separator == "," else 2]
+        fields = _fields(line, separator)[:2]
         if len(_fields(line, separator)) > 2 and any(parse_time(f) is not None for f in fields):
             return True
     return bool(re.match(r"\s*\d+([.:,]\d+\s+\S+\s+\S+\s*$|[.:,\d]*[\t;]\S)", line))
 
 
-def read(text: str) -> Iterator[tuple[str, Segment]]:
-    """Each row's recording ("" without a file column) and segment."""
-    layout, has_header, titles = None, False, []
+def _is_comment(line: str) -> bool:
+    """Not `#DIV/0!` or `#1.wav` at the start of a row."""
+    return line.startswith("# ") or (line.startswith("#") and not _looks_like_data(line))
+
+
+def _next_row(line: str, layout: Layout, has_header: bool) -> tuple[str, Segment] | None:
+    """It may have been typed with another separator, or repeat the header."""
+    try:
+        return _row(line, layout, has_header)
+    except ValueError:
+        other = _guess(line)
+        if other and other.separator != layout.separator and other.roles[:3] == layout.roles[:3]:
+            return _row(line, layout._replace(separator=other.separator), has_header)
+        if _header(line) != layout:
+            raise
+        return None
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(re.split("\r\n?|\n", text), 1):
         # A backslash begins Audacity's frequency range for the label above.
-        if not line.strip(' \t;,|"\xa0\x1a') or line.startswith("\\\t"):
-            continue
+        if line.strip(' \t;,|"\xa0\x1a') and not line.startswith("\\\t"):
+            yield number, line
+
+
+def read(text: str) -> Iterator[tuple[str, Segment]]:
+    """Each row's recording ("" without a file column) and segment."""
+    layout, has_header, first_title, starts = None, False, None, 0.0
+    for number, line in _lines(text):
         try:
-            if layout:
-                try:
-                    yield _row(line, layout, has_header)
-                    continue
-                except ValueError:
-                    # It may be a comment, a repeated header, or typed with another separator.
-                    other = _guess(line)
-                    if (
-                        other
-                        and other.separator != layout.separator
-                        and other.roles[:3] == layout.roles[:3]
-                    ):
-                        yield _row(line, layout._replace(separator=other.separator), has_header)
-                    elif not (line.startswith("#") or _header(line) == layout):
-                        raise
-            elif not line.startswith("#") and (layout := _guess(line)):
-                yield _row(line, layout, has_header)
+            if _is_comment(line):
+                if not layout and (layout := _header(line.lstrip("# "))):
+                    has_header = True
+            elif layout := layout or _guess(line):
+                if row := _next_row(line, layout, has_header):
+                    if row[1].label.lower() in TOTALS and starts and isclose(row[1].start, starts):
+                        raise ValueError("is a row of totals; delete it")
+                    starts += row[1].start
+                    yield row
             elif layout := _header(line):
                 has_header = True
             elif _looks_like_data(line):
-                raise ValueError("isn't a start, an end and a label")
-            elif not line.startswith("#"):
-                titles.append(number)
+                raise ValueError(NOT_A_ROW)
+            else:
+                first_title = first_title or number
         except ValueError as error:
             raise BadRow(number, str(error)) from None
-    if titles and not layout:
-        raise BadRow(titles[0], "isn't a start, an end and a label")
+    if first_title and not layout:
+        raise BadRow(first_title, NOT_A_ROW)

@@ -2,13 +2,14 @@
 
 import math
 import re
+import unicodedata
 
 _NUMBER = r"(\d+\.?\d*|\.\d+)"
 _CLOCK = re.compile(rf"(?:(\d+):(?=[0-5]?\d:))?(\d+):(?=[0-5]?\d(?:\.|$)){_NUMBER}")
 _UNITS = re.compile(
     rf"(?:{_NUMBER} ?h ?)?(?:{_NUMBER} ?m(?:in)? ?)?(?:{_NUMBER} ?s(?:ec)? ?)?(?:{_NUMBER} ?ms)?"
 )
-_GROUPED = re.compile(r"\d{1,3}([,. '\xa0\u202f])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+")
+_GROUPED = re.compile(r"\d{1,3}([,. '])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+")
 LATEST = 1e10
 
 
@@ -17,7 +18,7 @@ def parse_time(text: str) -> float | None:
     try:
         seconds = float(text)
     except ValueError:
-        seconds = _spelled(text.strip().lower())
+        seconds = _spelled(unicodedata.normalize("NFKC", text).strip().lower())
     return seconds if abs(seconds) < LATEST else None
 
 
