@@ -47,7 +47,7 @@ class Decoding(NamedTuple):
     def longest(self, model: Model) -> float:
         return (
             math.floor(self.max_duration / model.extractor.step + 1e-6)
-            if self.max_duration
+            if self.max_duration is not None
             else math.inf
         )
 

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
+from smseg.cleanup import temporary
 from smseg.errors import Fault, SmsegError, blame
 
 
@@ -45,7 +46,7 @@ def replacing(path: str, make_folders: bool = False) -> Iterator[BinaryIO]:
         target = os.path.realpath(path) if os.path.islink(path) else path
         folder, name = os.path.split(target)
         partial = os.path.join(folder, f".smseg-{zlib.crc32(os.fsencode(name)):08x}.partial")
-        with _lock(partial) as file:
+        with _lock(partial) as file, temporary(partial):
             try:
                 if mode is not None:
                     os.chmod(partial, stat.S_IMODE(mode))

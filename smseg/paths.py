@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from smseg.errors import Fault, SmsegError, blame
+from smseg.errors import SmsegError, blame
 
 LABEL_SUFFIXES = {".tsv", ".txt", ".csv", ".lab", ".rttm", ".textgrid"}
 # In a folder, all else is tried as audio: a stray file is then named, but no recording is missed.
@@ -107,14 +107,15 @@ def find_inputs(
     for path in paths:
         found = [(path, "stdin" if path == "-" else os.path.basename(path))]
         if os.path.isdir(path):
+            inner = os.path.relpath(skip or path, path) + os.sep
             with blame(path):
-                inner = os.path.relpath(skip or path, path) + os.sep
                 files = [name for name in walk(path) if not name.startswith(inner)]
-                kinds = ([name for name in files if is_wanted(name)] for is_wanted in wanted)
-                if not (files := next(filter(None, kinds), [])):
-                    raise Fault("holds nothing to read")
-            prefix = os.path.basename(os.path.abspath(path)) if folders > 1 else ""
-            found = [(os.path.join(path, name), os.path.join(prefix, name)) for name in files]
+            kinds = ([name for name in files if is_wanted(name)] for is_wanted in wanted)
+            base = os.path.basename(os.path.abspath(path))
+            found = [
+                (os.path.join(path, name), os.path.join(base if folders > 1 else "", name))
+                for name in next(filter(None, kinds), [])
+            ] or [(path, base)]  # which then fails by name, like any bad input
         for file, relative in found:
             entries.setdefault(os.path.abspath(file), (file, relative))
     return unique_names(list(entries.values()))

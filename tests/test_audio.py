@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 import smseg
 from smseg.audio import pcm
-from smseg.audio.options import Reading
+from smseg.audio.options import Raw, Reading
 from smseg.audio.reader import read_file
 from smseg.audio.sound import as_floats
 
@@ -193,7 +193,7 @@ def test_a_mangled_header_gives_labels_or_a_clear_error(kind, edits, length):
 
 def test_a_piped_wav_goes_on_past_4_gib():
     class Endless:
-        left = 5 << 30
+        left, holds_more = 5 << 30, False
 
         def read(self, size):
             size = min(size, self.left)
@@ -235,6 +235,20 @@ def test_choosing_a_channel_or_a_track(samples):
 def test_raw_samples(samples, show):
     stereo = np.repeat(samples, 2).astype(">i2").tobytes()
     assert run("classify", "--raw", "16000,2,s16be", stdin=stereo).out == run("classify", show).out
+
+
+@pytest.mark.parametrize(
+    ("kind", "subtype"),
+    [("s16", "PCM_16"), ("s24", "PCM_24"), ("s32", "PCM_32"), ("f32", "FLOAT"), ("f64", "DOUBLE")],
+)
+@pytest.mark.parametrize(("order", "endian"), [("le", "LITTLE"), ("be", "BIG")])
+def test_raw_encodings_agree_with_libsndfile(kind, subtype, order, endian):
+    sound = np.random.default_rng(0).uniform(-1, 1, (99, 2))
+    soundfile.write("a.raw", sound, RATE, subtype, endian)
+    (found,) = read_file("a.raw", Reading(raw=Raw(RATE, 2, kind + order)), pytest.fail)
+    np.testing.assert_allclose(
+        as_floats(found.samples), sound, atol=max(2 ** (2 - int(kind[1:])), 1e-7)
+    )
 
 
 def test_samples_that_are_not_numbers_dont_spread(samples, clean):

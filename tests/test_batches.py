@@ -90,6 +90,14 @@ def test_a_bad_file_doesnt_stop_the_rest(make, command):
     assert not Path("all").exists()
 
 
+def test_an_empty_folder_fails_alone_and_not_under_update(make):
+    make("in/a.wav")
+    Path("empty").mkdir()
+    assert refused("classify", "empty", "in", "-d", "out").startswith("smseg: empty: ")
+    assert set(tree("out")) == {"in/a.tsv"}
+    assert not run("classify", "empty", "-d", "out", "--update").err
+
+
 def test_each_recording_finds_its_own_labels(make):
     make("in/a/x.wav", "in/b/x.wav", "in/y.wav")
     for name in ("a", "b"):

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile
-from helpers import DEMO, DEMO_LABELS, RATE, ROOT, SMSEG, agreement, refused, rows, run
+from helpers import DEMO, DEMO_LABELS, RATE, ROOT, SMSEG, agreement, encode, refused, rows, run
 
 import smseg
 from smseg.arrays import log_softmax
@@ -182,13 +182,26 @@ def test_paper_2s_online_mode_prints_each_second_as_it_ends(bands, samples):
         process.stdin.close()
 
 
-def test_ctrl_c_ends_quietly(samples):
-    with live() as process:
-        process.stdin.write(samples[: 20 * RATE].tobytes())
+@pytest.mark.parametrize(
+    ("name", "codec"), [("a.wav", "pcm_s16le"), ("a.mp3", "libmp3lame"), ("a.opus", "libopus")]
+)
+def test_rows_come_while_a_pipe_is_stalled_and_ctrl_c_ends_quietly(samples, name, codec):
+    data, pipe = encode(name, codec, samples).read_bytes(), subprocess.PIPE
+    with subprocess.Popen(
+        [*SMSEG, "classify", "-j1"], stdin=pipe, stdout=pipe, stderr=pipe
+    ) as process:
+        process.stdin.write(data[: len(data) * 2 // 5])
         process.stdin.flush()
         assert process.stdout.readline().endswith(b"speech\n")
         process.send_signal(signal.SIGINT)
         assert process.wait() == -signal.SIGINT and not process.stderr.read()
+
+
+def test_a_terminated_run_leaves_nothing_behind():
+    with live("-o", "labels.tsv") as process:
+        process.stdin.write(bytes(1 << 20))
+        process.terminate()
+        assert process.wait() == -signal.SIGTERM and not os.listdir()
 
 
 def test_a_closed_pipe_ends_quietly(show):

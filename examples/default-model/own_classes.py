@@ -17,7 +17,7 @@ KINDS = {
     "thunder": ["thunder", "thunder-far", "thunder-near"],
     "wind": ["wind"],
     "water": ["water", "waves"],
-    "fire": ["fire", "fire-crackle"],
+    "animals": ["animal", "dog"],
     "birds": ["birds"],
     "insects": ["insects", "cicada", "cricket"],
     "baby": ["baby-cry"],

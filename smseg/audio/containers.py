@@ -13,7 +13,7 @@ from smseg.audio.source import Source
 from smseg.errors import Fault
 
 READ_SIZE = 16384
-LIVE_SECONDS = 0.1
+LIVE_SECONDS = 0.2
 MOST_READ_ERRORS = 10000
 
 

@@ -4,22 +4,14 @@ from typing import NamedTuple
 
 from smseg.errors import SmsegError
 
-# Raw encodings by FFmpeg's names: libsndfile's subtype, bytes per sample, and byte order.
+# Raw encodings by FFmpeg's names, with their bytes per sample.
 ENCODINGS = {
-    f"{name}{order}": (subtype, width, endian)
-    for name, subtype, width in [
-        ("s16", "PCM_16", 2),
-        ("s24", "PCM_24", 3),
-        ("s32", "PCM_32", 4),
-        ("f32", "FLOAT", 4),
-        ("f64", "DOUBLE", 8),
-    ]
-    for order, endian in [("le", "LITTLE"), ("be", "BIG")]
-} | {
-    "u8": ("PCM_U8", 1, "FILE"),
-    "s8": ("PCM_S8", 1, "FILE"),
-    "alaw": ("ALAW", 1, "FILE"),
-    "mulaw": ("ULAW", 1, "FILE"),
+    **{
+        f"{kind}{order}": int(kind[1:]) // 8
+        for kind in ("s16", "s24", "s32", "f32", "f64")
+        for order in ("le", "be")
+    },
+    **dict.fromkeys(("u8", "s8", "alaw", "mulaw"), 1),
 }
 # Audio to write, by suffix: FFmpeg's muxer and encoder. {} is the source's sample format.
 TYPES = {

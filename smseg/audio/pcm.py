@@ -8,10 +8,13 @@ import io
 import re
 import struct
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
-import soundfile
+import numpy as np
+from numpy.typing import NDArray
 
+from smseg.arrays import Integers
 from smseg.audio.options import ENCODINGS, Raw
 from smseg.audio.sound import PIECE, Complain, Sound, check_limits
 from smseg.audio.source import Source
@@ -109,7 +112,10 @@ def _pieces(
         size = size and size - len(data)
         parts.append(data)
         room -= len(data)
-        if (waiting := source.pauses()) or not room:
+        waiting = source.pauses()
+        if source.holds_more and room:
+            continue
+        if waiting or not room:
             yield b"".join(parts), waiting
             parts, room = [], most
     yield b"".join(parts), False
@@ -132,21 +138,40 @@ def _skip_to_next_wav(source: Source) -> bool:
     return False
 
 
+@cache
+def _byte_values(encoding: str) -> Integers:
+    import soundfile
+
+    subtype = {"u8": "PCM_U8", "s8": "PCM_S8", "alaw": "ALAW", "mulaw": "ULAW"}[encoding]
+    layout = {"samplerate": 8000, "channels": 1, "format": "RAW", "subtype": subtype}
+    values: Integers = soundfile.read(io.BytesIO(bytes(range(256))), dtype="int16", **layout)[0]
+    return values
+
+
+def _samples(data: bytes, encoding: str) -> NDArray[Any]:
+    """Not by soundfile, whose callbacks would swallow a Ctrl-C and drop the samples."""
+    width, order = ENCODINGS[encoding], ">" if encoding.endswith("be") else "<"
+    if width == 1:
+        return _byte_values(encoding).take(np.frombuffer(data, np.uint8))
+    if width == 3:  # each is read with a neighbour's byte, which is then cleared
+        padded = b"\0" + data + b"\0"
+        words: Integers = np.ndarray(len(data) // 3, f"{order}i4", padded, int(order == ">"), (3,))
+        return words & ~0xFF
+    kind = f"{'f' if encoding[0] == 'f' else 'i'}{width}"
+    return np.frombuffer(data, order + kind).astype(kind, copy=False)
+
+
 def decode(source: Source, wav: Wav, complain: Complain) -> Iterator[Sound]:
     while True:
         rate, channels, encoding = wav.raw
         check_limits(rate, channels)
-        subtype, width, endian = ENCODINGS[encoding]
-        floats = {"FLOAT": "float32", "DOUBLE": "float64"}
-        dtype = floats.get(subtype, "int32" if width > 2 else "int16")
+        width = ENCODINGS[encoding]
         left_over = b""
         for piece, waiting in _pieces(source, wav.size, PIECE * width, complain):
-            data = left_over + piece if left_over else piece
+            data = left_over + piece
             whole = len(data) - len(data) % (width * channels)
             left_over = data[whole:]
-            layout = rate, channels, subtype, endian, "RAW"
-            with soundfile.SoundFile(io.BytesIO(data[:whole]), "r", *layout) as sound:
-                samples = sound.read(dtype=dtype, always_2d=True)
+            samples = _samples(data[:whole], encoding).reshape(-1, channels)
             yield Sound(samples, rate, wav.bass_channel, waiting)
         if not _skip_to_next_wav(source):
             return

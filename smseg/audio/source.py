@@ -9,16 +9,19 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from smseg.cleanup import temporary
 from smseg.errors import Fault
 
-# Seconds spent waiting on a pipe before what has come so far is worked through.
-PATIENCE = 0.2
+# A pipe that can't bring this many bytes in this many seconds is live.
+READ_AHEAD, PATIENCE = 1 << 17, 0.2
 
 
 class Source(io.FileIO):
     """Unbuffered, so that live audio is handed on as it comes; `peek` works on pipes too."""
 
     def __init__(self, path: str) -> None:
+        if path != "-" and os.path.isdir(path):
+            raise Fault("is a folder, with nothing in it that this command can read")
         super().__init__(0 if path == "-" else path, closefd=path != "-")
         if self.isatty():
             raise Fault("is a terminal; name a file, or pipe one in")
@@ -27,7 +30,7 @@ class Source(io.FileIO):
         self.size = status.st_size
         self.bytes_read = self.last_read = 0
         self._peeked = b""
-        self._patience = PATIENCE
+        self._has_paused = False
         self._amendments: dict[int, int] = {}
 
     def amend(self, offset: int, data: bytes) -> None:
@@ -38,29 +41,36 @@ class Source(io.FileIO):
         return self.is_file
 
     def read(self, size: int | None = -1) -> bytes:
+        self._has_paused &= bool(self._peeked)
         data = self._peeked[:size] or super().read(size)
         self._peeked = self._peeked[len(data) :]
         if self._amendments and (at := self.tell() - len(data)) <= max(self._amendments):
             data = bytes(self._amendments.get(offset, byte) for offset, byte in enumerate(data, at))
         self.bytes_read += len(data)
         self.last_read = len(data)
-        if self._patience <= 0:
-            self._patience = PATIENCE
         return data
 
     def pauses(self) -> bool:
-        """Wait for more input, and say whether patience ran out first."""
-        if self.is_file or self._peeked:
-            return False
-        began = time.monotonic()
-        select.select([self], [], [], max(self._patience, 0))
-        self._patience -= time.monotonic() - began
-        return self._patience <= 0
+        """Read ahead; true if a decoder might have to wait, so that its results should go out."""
+        deadline = time.monotonic() + PATIENCE
+        while not (self.is_file or self._has_paused or len(self._peeked) >= READ_AHEAD):
+            left = deadline - time.monotonic()
+            if left <= 0 or not select.select([self], [], [], left)[0]:
+                self._has_paused = True
+            elif data := super().read(READ_AHEAD):
+                self._peeked += data
+            else:
+                break
+        return self._has_paused
+
+    @property
+    def holds_more(self) -> bool:
+        return bool(self._peeked)
 
     def read_fully(self, size: int) -> bytes:
         """`size` bytes, or fewer at the end of input."""
         parts = []
-        while size and (part := self.read(size)):
+        while size and (part := self.read(min(size, 1 << 16))):
             parts.append(part)
             size -= len(part)
         return b"".join(parts)
@@ -84,7 +94,7 @@ class Source(io.FileIO):
             return
         import tempfile
 
-        with tempfile.NamedTemporaryFile(prefix="smseg-") as copy:
+        with tempfile.NamedTemporaryFile(prefix="smseg-") as copy, temporary(copy.name):
             shutil.copyfileobj(self, copy, 1 << 20)
             copy.flush()
             with Source(copy.name) as source:

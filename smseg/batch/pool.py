@@ -2,12 +2,12 @@
 
 import multiprocessing
 import signal
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 
 from smseg.batch.worker import Outcome, Worker, crashed
+from smseg.cleanup import die_of
 from smseg.tasks import Job
 
 
@@ -16,8 +16,8 @@ def _serve(
 ) -> None:
     for inherited in parents:  # or this process would never see its parent go
         inherited.close()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops us
+    signal.signal(signal.SIGTERM, die_of)
     with suppress(EOFError, ConnectionError):
         while True:
             link.send(worker(jobs[link.recv()], cores))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from smseg.audio.sound import Complain
+from smseg.cleanup import temporary
 from smseg.progress import progress
 from smseg.tasks import Job, Task
 
@@ -30,7 +31,7 @@ class Batch:
         """A scratch file for each job that succeeded, which lasts until the next is asked for."""
         import tempfile
 
-        with tempfile.TemporaryDirectory(prefix="smseg-") as scratch:
+        with tempfile.TemporaryDirectory(prefix="smseg-") as scratch, temporary(scratch):
             jobs = [
                 job._replace(target=os.path.join(scratch, str(n))) for n, job in enumerate(jobs)
             ]

@@ -11,6 +11,7 @@ from typing import NoReturn
 import click
 
 from smseg import __version__
+from smseg.cleanup import abandon, die_of
 from smseg.errors import SmsegError
 
 COMMANDS = ("classify", "extract", "train", "evaluate", "labels", "cut", "plot", "mix", "info")
@@ -53,16 +54,7 @@ def report(message: str) -> None:
         print(f"{clear}smseg: {line}", file=sys.stderr, flush=True)
 
 
-class Signalled(BaseException):
-    """Unwinds the stack, to remove unfinished files, before the signal ends the process."""
-
-
-def _raise_signalled(number: int, _: object) -> NoReturn:
-    raise Signalled(number)
-
-
 def _run() -> int:
-    """The exit status, or minus the signal to die of."""
     try:
         if "_SMSEG_COMPLETE" in os.environ:
             smseg.main(prog_name="smseg")
@@ -81,9 +73,7 @@ def _run() -> int:
         report(str(error) or "out of memory")
         return 1
     except BrokenPipeError:
-        return -signal.SIGPIPE
-    except Signalled as signalled:
-        return -int(signalled.args[0])
+        die_of(signal.SIGPIPE)
     return 0
 
 
@@ -94,14 +84,9 @@ def main() -> NoReturn:
     gc.set_threshold(50_000)
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, _raise_signalled)
-    status = _run()
-    if status < 0:
-        gc.collect()  # closes suspended generators, which own workers and scratch files
-        signal.signal(-status, signal.SIG_DFL)
-        signal.raise_signal(-status)
-    if status == 0:
-        sys.exit(0)
-    # After a failure, a reader thread may still be at work, and would crash a normal exit.
-    gc.collect()
-    os._exit(status)
+            signal.signal(number, die_of)
+    if status := _run():
+        # A reader thread may still be at work, and would crash a normal exit.
+        abandon()
+        os._exit(status)
+    sys.exit(0)

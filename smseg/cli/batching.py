@@ -38,7 +38,17 @@ class Batching(NamedTuple):
             paths += [os.fsdecode(name) for name in names if name.strip()]
         elif not paths:
             paths = ["-"]
-        return find_inputs(paths, *wanted, skip=self.directory)
+        found = find_inputs(paths, *wanted, skip=self.directory)
+        # Under cron, a folder that is still empty is no failure.
+        return [
+            entry
+            for entry in found
+            if not (
+                self.update
+                and os.path.isdir(entry.path)
+                and os.access(entry.path, os.R_OK | os.X_OK)
+            )
+        ]
 
     @property
     def is_plural(self) -> bool:
@@ -58,6 +68,8 @@ class Batching(NamedTuple):
         from smseg.batch.run import Batch
         from smseg.pipeline import usable_cores
 
+        if binary and not jobs and not self.directory:
+            raise SmsegError(f"{self.files_from}: names no inputs")
         batch = Batch(task, self.jobs or usable_cores(), report)
         sources = [*(job.path for job in jobs), *also_read, self.files_from]
         protect(sources, [job.target for job in jobs] if self.directory else [self.output])

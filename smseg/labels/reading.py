@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from smseg.audio.source import Source
 from smseg.errors import Fault, SmsegError, blame
 from smseg.labels import rttm, table, textgrid
 from smseg.labels.segments import Segment
@@ -19,11 +20,9 @@ def read_labels(path: str, tier: str | None = None) -> dict[str, list[Segment]]:
     """Sorted segments by recording; the key is "" if the file names none."""
     from charset_normalizer import from_bytes
 
-    with blame(path), open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
-        if file.isatty():
-            raise Fault("is a terminal; name a label file, or pipe one in")
-        data = b"" if os.fstat(file.fileno()).st_size > LARGEST_FILE else file.read(LARGEST_FILE)
-        if file.read(1):
+    with blame(path), Source(path) as source:
+        data = b"" if source.size > LARGEST_FILE else source.read_fully(LARGEST_FILE)
+        if source.read(1):
             raise Fault(f"is over the {LARGEST_FILE >> 20} MB limit for label files")
         readings = from_bytes(data, threshold=10, cp_isolation=ENCODINGS)
         decoded = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
