@@ -1,4 +1,4 @@
-"""Progress bars, shown only on a terminal and only when the wait is long."""
+"""Progress bars, shown only on a terminal, and cleared when done."""
 
 import sys
 from collections.abc import Iterable
@@ -12,5 +12,5 @@ def progress(items: Iterable[Item], unit: str, total: int | None = None) -> Iter
         return items
     from tqdm import tqdm
 
-    bar: Iterable[Item] = tqdm(items, total=total, unit=unit, delay=0.5, leave=False, miniters=1)
+    bar: Iterable[Item] = tqdm(items, total=total, unit=unit, leave=False, miniters=1)
     return bar

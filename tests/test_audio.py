@@ -120,6 +120,14 @@ def test_a_header_that_was_last_updated_long_ago(kind, samples):
     np.testing.assert_array_equal(decoded("stale")[0][:, 0] * 32768, samples)
 
 
+def test_a_splice_in_a_broadcast_stream_adds_no_time(samples):
+    first = encoded("a.ts", samples).read_bytes()
+    Path("a.ts").write_bytes(
+        first + encoded("a.ts", samples, container_options={"output_ts_offset": "900"}).read_bytes()
+    )
+    assert rows(run("classify", "a.ts").out)[-1][1] == pytest.approx(96, abs=0.2)
+
+
 def chunk(name, body):
     return name + struct.pack("<I", len(body)) + body + bytes(len(body) % 2)
 

@@ -15,6 +15,8 @@ LARGEST_FRAME = {"mp3": 1729, "ac3": 3840, "eac3": 4096}
 TAG = re.compile(rb"ID3[\x02-\x04]\x00|APETAGEX|LYRICSBEGIN|^TAG|TAG.{125}$", re.DOTALL)
 # Timestamps jitter by less than the first; a jump beyond the second is a reset clock.
 SHORTEST_GAP, LONGEST_GAP = 0.15, 3600.0
+# Broadcast streams are spliced all the time: there, a longer jump needs lost bytes to back it.
+SPLICED_FORMATS, LONGEST_DROPOUT = {"mpegts", "mpeg"}, 10.0
 LENGTH_TOLERANCE = 0.5
 SMALLEST_SKIP = 2048
 
@@ -29,6 +31,8 @@ class Timeline:
         self._tick = float(stream.time_base or 0)
         self._clock_offset: float | None = None
         self._bare = container.format.name in BARE_FORMATS
+        self._spliced = container.format.name in SPLICED_FORMATS
+        self._position = self._stride = 0
         self._largest = LARGEST_FRAME.get(container.format.name, 1 << 30)
         self._byte_rate = (stream.codec_context.bit_rate or 0) / 8
         self._good_bytes = self._lost_bytes = 0
@@ -48,6 +52,8 @@ class Timeline:
             # Recordings of a broadcast begin in mid-frame.
             if self.seconds or packet.size > self._largest:
                 self._complain("has damaged parts")
+        if self._spliced and frames and packet.pos:
+            self._position, self._stride = packet.pos, packet.pos - self._position
         if self._skips:
             self._lost_bytes += self._skips.before(packet.size)
         return frames
@@ -77,7 +83,8 @@ class Timeline:
         gap = 0 if self._clock_offset is None else offset - self._clock_offset
         if gap > SHORTEST_GAP:
             self._complain("has gaps")
-            if gap < LONGEST_GAP:
+            passed = self.seconds * self._stride / max(self._position - self._stride, 1)
+            if gap < (max(LONGEST_DROPOUT, 2 * passed) if self._spliced else LONGEST_GAP):
                 return gap
         if self._clock_offset is None or abs(gap) > SHORTEST_GAP:
             self._clock_offset = offset
@@ -123,6 +130,6 @@ def looks_cut_short(
     name, stated = container.format.name, _stated_seconds(container, stream)
     # These have no stated length, only FFmpeg's guess from timestamps or the file's size.
     guessed = stated * (stream.codec_context.bit_rate or 0) / 8 < 1.01 * source.size
-    if name in {"mpegts", "mpeg", "ogg"} or (name in BARE_FORMATS and guessed):
+    if name in {*SPLICED_FORMATS, "ogg"} or (name in BARE_FORMATS and guessed):
         return False
     return decoded < stated - LENGTH_TOLERANCE

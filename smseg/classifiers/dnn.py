@@ -21,7 +21,7 @@ def fit(examples: Examples, settings: Settings) -> Arrays:
     class Perceptron(MLPClassifier):  # type: ignore[misc]
         def _update_no_improvement_count(self, *_: object) -> None:
             """Called after each pass. The paper runs them all, so this only shows progress."""
-            next(ticks)
+            next(ticks, None)
 
     network = Perceptron(
         settings.layers,
@@ -29,6 +29,7 @@ def fit(examples: Examples, settings: Settings) -> Arrays:
         batch_size=min(BATCH, len(examples.rows)),
         learning_rate_init=settings.learning_rate,
         max_iter=passes,
+        n_iter_no_change=passes,
         random_state=settings.seed,
     )
     try:

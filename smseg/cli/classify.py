@@ -111,6 +111,6 @@ def classify(
     def finish(succeeded: list[Job]) -> None:
         if folder and is_kaldi and succeeded:
             recordings = [Input(job.path, job.name) for job in succeeded]
-            kaldi.write_folder(folder, recordings, _lines(job.target for job in succeeded))
+            kaldi.write_folder(folder, recordings, _lines(job.target for job in succeeded), reading)
 
     batching.run(task, jobs, [model], merge, finish=finish)

@@ -4,6 +4,7 @@ from datetime import datetime
 
 import click
 
+from smseg.audio.options import Reading
 from smseg.cli import options
 from smseg.cli.formatting import chosen_format, format_options
 from smseg.errors import blame
@@ -130,7 +131,7 @@ def labels(
     lines: Iterator[str] | list[str] = (line for pair in styled for line in form.rows(*pair))
     sources = [file.path for file in files]
     if directory and format_name == "kaldi":
-        kaldi.write_folder(directory, list(recordings), lines)
+        kaldi.write_folder(directory, list(recordings), lines, Reading())
     elif directory:
         targets = [os.path.join(directory, name + form.suffix) for _, name in recordings]
         protect(sources, targets)
