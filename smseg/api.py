@@ -1,7 +1,6 @@
 """The Python interface, over the same pipeline as the commands. See smseg(3)."""
 
 import os
-import time
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -10,15 +9,13 @@ from functools import cache
 from typing import Any, TypedDict, Unpack
 
 import numpy as np
-from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
 from smseg import evaluation, pipeline, training
 from smseg.arrays import Floats
 from smseg.audio import reader
+from smseg.audio.memory import Samples, sounds_of
 from smseg.audio.options import Reading
-from smseg.audio.sound import MOST_CHANNELS, PIECE, Sound, check_limits
-from smseg.audio.source import PATIENCE
 from smseg.classifiers import choose_settings
 from smseg.decoding import Decoding
 from smseg.errors import DamageWarning, Fault, SmsegError, blame
@@ -32,7 +29,6 @@ from smseg.output import replacing
 from smseg.stream import Block
 
 Path = str | os.PathLike[str]
-Samples = NDArray[Any]
 Labels = Path | Iterable[Segment | tuple[float, float, str]]
 ARRAY = "the array"
 
@@ -92,24 +88,6 @@ def _warn(message: str) -> None:
     warnings.warn(message, DamageWarning, stacklevel=1)
 
 
-def _sounds(chunks: Iterable[Samples], rate: int | None) -> Iterator[Sound]:
-    if rate is None:
-        raise Fault("needs its sample rate")
-    waited, asked = 0.0, time.monotonic()
-    for chunk in map(np.asarray, chunks):
-        waited += time.monotonic() - asked
-        samples = chunk[:, None] if chunk.ndim == 1 else chunk
-        if samples.ndim != 2 or samples.shape[1] > MOST_CHANNELS:
-            raise Fault(f"has the shape {chunk.shape}, not (samples,) or (samples, channels)")
-        if samples.dtype.kind != "f" and samples.dtype not in (np.int16, np.int32):
-            raise Fault(f"holds {samples.dtype}, not floats, int16 or int32")
-        check_limits(rate, samples.shape[1])
-        size = PIECE // samples.shape[1]
-        for start in range(0, len(samples), size):
-            yield Sound(samples[start : start + size], int(rate), waiting=waited > PATIENCE)
-        waited, asked = 0 if waited > PATIENCE else waited, time.monotonic()
-
-
 def _settled(options: Options) -> tuple[Reading, Decoding, int]:
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     if unknown := set(options) - set(Options.__annotations__):
@@ -145,7 +123,7 @@ def _segments(
         yield from pipeline.segments_of(audio._recording(), loaded, decoding)
     else:
         with blame(ARRAY):
-            sounds = reader.read(_sounds(audio, rate), reading, reader.named(ARRAY, _warn))
+            sounds = reader.read(sounds_of(audio, rate), reading, reader.named(ARRAY, _warn))
             recording = pipeline.recording_of(ARRAY, sounds, loaded.extractor, reading.start, cores)
             yield from pipeline.segments_of(recording, loaded, decoding)
 
@@ -203,7 +181,7 @@ def extract(
         if isinstance(audio, str | os.PathLike):
             sounds = reader.read_file(path, reading, _warn)
         else:
-            sounds = reader.read(_sounds([audio], rate), reading, reader.named(ARRAY, _warn))
+            sounds = reader.read(sounds_of([audio], rate), reading, reader.named(ARRAY, _warn))
         recording = pipeline.recording_of(path, sounds, extractor, reading.start, cores)
         if isinstance(labels, str | os.PathLike):
             labels = LabelSet(os.fspath(labels)).of(path)

@@ -1,15 +1,26 @@
 """Taking stretches of time out of a stream of sound."""
 
 import math
+import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, pairwise
+from dataclasses import dataclass
+from itertools import chain, groupby, pairwise
+from typing import BinaryIO
 
 import numpy as np
 
 from smseg.audio.mono import mono_blocks
+from smseg.audio.options import Reading
+from smseg.audio.origin import Origin
 from smseg.audio.sound import Sound
+from smseg.audio.writer import writing
+from smseg.errors import Fault, blame
 from smseg.labels.editing import Choice
+from smseg.labels.escapes import to_line
 from smseg.labels.segments import Segment, check_fit, flatten
+from smseg.output import protect, replacing
+from smseg.paths import name_recordings
 
 # Labels are rounded to milliseconds, so one that ends this near the audio's end means the end.
 ROUNDING = 0.0005001
@@ -22,7 +33,9 @@ def chosen(labels: Sequence[Segment], choice: Choice) -> list[Segment]:
     kept = [segment for segment in segments if choice.passes(segment.label)]
     if not choice.keep:
         edges = pairwise([Segment(0, 0, ""), *segments, Segment(math.inf, math.inf, "")])
-        kept += [Segment(a.end, b.start, UNLABELLED) for a, b in edges if b.start - a.end > 1e-6]
+        kept += [
+            Segment(a.end, b.start, UNLABELLED) for a, b in edges if b.start - a.end > 2 * ROUNDING
+        ]
     return sorted(kept, key=lambda segment: segment.start)
 
 
@@ -87,3 +100,54 @@ def excerpts(
                 break
             index += 1
         seconds = end
+
+
+def _clip_name(recording: str, segment: Segment, kind: str) -> str:
+    """Named by its start in milliseconds. Nothing in a label can lead out of the folder."""
+    label = re.sub(r"[^\w+-]", "_", segment.label)[:24]
+    shortened = os.fsdecode(os.fsencode(recording)[:150])
+    return f"{shortened}-{round(segment.start * 1000):08}-{label}.{kind}"
+
+
+@dataclass
+class Cut:
+    path: str
+    sounds: Iterable[Sound]
+    reading: Reading
+    labels: Sequence[Segment]
+    choice: Choice
+    kind: str
+    origin: Origin
+    rate: int | None
+    mono: bool
+
+    def _pieces(self, spans: Sequence[Segment], fade: float) -> Iterator[tuple[int, Sound]]:
+        sounds = downmixed(self.sounds) if self.mono else self.sounds
+        must_fit = self.labels if self.reading.end is None else []
+        with blame(self.path):
+            pieces = excerpts(sounds, spans, self.reading.start, fade, must_fit)
+            if not (first := next(pieces, None)):
+                raise Fault("has nothing to keep")
+            yield from chain([first], pieces)
+
+    def _write(self, file: BinaryIO, pieces: Iterable[tuple[int, Sound]]) -> float:
+        seconds = 0.0
+        with writing(file, self.kind, self.origin, self.rate) as writer:
+            for _, sound in pieces:
+                writer.write(sound)
+                seconds += len(sound.samples) / sound.rate
+        return seconds
+
+    def into_file(self, file: BinaryIO, fade: float) -> None:
+        self._write(file, self._pieces(joined(chosen(self.labels, self.choice)), fade))
+
+    def into_clips(self, folder: str) -> Iterator[str]:
+        """Write each clip, and give its row of the manifest."""
+        spans, (name,) = chosen(self.labels, self.choice), name_recordings([self.path])
+        paths = [os.path.join(folder, _clip_name(name, span, self.kind)) for span in spans]
+        protect([self.path], paths)
+        for index, pieces in groupby(self._pieces(spans, 0), lambda piece: piece[0]):
+            with replacing(paths[index], make_folders=True) as file:
+                seconds = self._write(file, pieces)
+            start = max(spans[index].start, self.reading.start)
+            yield f"{to_line(paths[index])}\t{start:.3f}\t{start + seconds:.3f}\t{spans[index].label}\n"
