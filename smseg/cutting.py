@@ -150,4 +150,5 @@ class Cut:
             with replacing(paths[index], make_folders=True) as file:
                 seconds = self._write(file, pieces)
             start = max(spans[index].start, self.reading.start)
-            yield f"{to_line(paths[index])}\t{start:.3f}\t{start + seconds:.3f}\t{spans[index].label}\n"
+            times = f"{start:.3f}\t{start + seconds:.3f}"
+            yield f"{to_line(paths[index])}\t{times}\t{spans[index].label}\n"

@@ -14,6 +14,7 @@ ITERATIONS = 300
 PRIOR_STRENGTH = 1e-3
 # Neighbouring steps say nearly the same, so more than these add time and nothing else.
 MOST_ROWS_PER_CLASS = 20000
+FEW_ROWS = 500
 # A change of class must gain this much log probability times seconds.
 SWITCH_COST = 1.0
 
@@ -34,9 +35,9 @@ def fit(examples: Examples, settings: Settings) -> Arrays:
     rows = np.pad(examples.rows[kept], ((0, 0), (0, 1)), constant_values=1)
     labels = examples.labels[kept].astype(int)
     targets = np.eye(count, dtype=np.float32)[labels]
-    # Remembered and new rows of a class weigh the same in all, however few the new ones are.
+    # Remembered and new rows of a class weigh the same in all, unless the new ones are very few.
     groups = labels + count * (np.arange(len(labels)) < old)
-    shares = 1 / np.bincount(groups)[groups]
+    shares = 1 / np.maximum(np.bincount(groups), FEW_ROWS if old else 1)[groups]
     shares = (shares / shares.sum()).astype(np.float32)
     prior = np.zeros((rows.shape[1], count))
     switching = {"transitions": (np.eye(count) - 1) * SWITCH_COST / examples.step}
