@@ -149,6 +149,9 @@ def test_kills_and_overlapping_runs_then_update_equal_a_clean_run(make):
 
 
 def test_a_full_disk_leaves_the_old_output(show):
+    # The limit would also cut short the compiled modules that Python caches.
+    no_cache = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 
@@ -158,7 +161,7 @@ def test_a_full_disk_leaves_the_old_output(show):
         "a.ogg": ["cut", "--keep", "speech"],
     }.items():
         Path(name).write_text("old")
-        assert name in refused(*command, show, "-o", name, preexec_fn=limit)
+        assert name in refused(*command, show, "-o", name, preexec_fn=limit, env=no_cache)
     assert set(tree(".").values()) == {b"old"}
 
 

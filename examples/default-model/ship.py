@@ -6,7 +6,7 @@ import click
 import numpy as np
 import torch
 from bank import Bank
-from programmes import Programmes, channels
+from programmes import Programmes, channels, recolour
 from scenes import CLASSES, Studio
 from torch_network import Network, export, load_average
 
@@ -23,22 +23,25 @@ SWITCH_COST, CHANGE_GAIN = 16.0, 5.0
 OFFSETS = (0.0, 0.0, 0.0, 0.0)
 # Silence wins by this much where the embedding's last column marks it, and else loses by as much.
 SILENCE_ODDS = 40.0
-MEMORY_PROGRAMMES = 400
+MEMORY_SCENES = 2000
 
 
 def examples(network: Network, bank: Path) -> tuple[Floats, Integers]:
-    """Embeddings of training scenes, with a copy of some that is marked as silence."""
-    programmes = Programmes(Studio(Bank(bank), np.random.default_rng(0)))
-    batches = []
-    for _ in range(MEMORY_PROGRAMMES // 8):
-        programmes.refresh(16)
-        inputs, labels = programmes.batch(8)
+    """Embeddings of training scenes, some marked as silence.
+
+    Each scene stands alone, as users' examples of a new class do. Were they spliced, adapting
+    would learn that whatever is near a change belongs to an old class.
+    """
+    programmes, scenes = Programmes(Studio(Bank(bank), np.random.default_rng(0))), []
+    programmes.refresh(MEMORY_SCENES)
+    for frames, labels in programmes.scenes:
+        inputs = torch.from_numpy(channels(recolour(frames, programmes.random)))
         with torch.no_grad():
-            batches.append(
-                (network.embed(torch.from_numpy(inputs)).flatten(0, 1).numpy(), labels.ravel())
+            scenes.append(
+                (network.embed(inputs[None])[0].numpy(), labels[:: frontend.FRAMES_PER_STEP])
             )
-    rows, labels = (np.concatenate(part) for part in zip(*batches, strict=True))
-    quiet = np.arange(len(rows)) % 500 == 0
+    rows, labels = (np.concatenate(part) for part in zip(*scenes, strict=True))
+    quiet = np.arange(len(rows)) % 1001 == 0
     return np.column_stack([rows, quiet]), np.where(quiet, len(CLASSES), labels)
 
 

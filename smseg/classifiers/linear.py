@@ -12,6 +12,8 @@ from smseg.classifiers.examples import Examples, Scorer
 
 ITERATIONS = 300
 PRIOR_STRENGTH = 1e-3
+# A class that joins a model has few recordings, whose quirks it must not learn.
+JOINING_STRENGTH = 3e-2
 # Neighbouring steps say nearly the same, so more than these add time and nothing else.
 MOST_ROWS_PER_CLASS = 20000
 FEW_ROWS = 500
@@ -35,17 +37,21 @@ def fit(examples: Examples, settings: Settings) -> Arrays:
     rows = np.pad(examples.rows[kept], ((0, 0), (0, 1)), constant_values=1)
     labels = examples.labels[kept].astype(int)
     targets = np.eye(count, dtype=np.float32)[labels]
-    # Remembered and new rows of a class weigh the same in all, unless the new ones are very few.
+    # Remembered and new rows of a class weigh the same in all, unless those are very few.
     groups = labels + count * (np.arange(len(labels)) < old)
-    shares = 1 / np.maximum(np.bincount(groups), FEW_ROWS if old else 1)[groups]
+    shares = 1 / np.maximum(np.bincount(groups)[groups], FEW_ROWS * np.isin(labels, labels[:old]))
     shares = (shares / shares.sum()).astype(np.float32)
     prior = np.zeros((rows.shape[1], count))
+    strength = PRIOR_STRENGTH
     switching = {"transitions": (np.eye(count) - 1) * SWITCH_COST / examples.step}
     if base := examples.base:
         known = len(base["bias"])
         prior[:, :known] = np.vstack([base["weights"], base["bias"]])
-        prior[:, known:] = prior[:, :known].mean(1, keepdims=True)
-        targets[:old, :known] = np.exp(log_softmax(scorer(base)(examples.rows[:old])))
+        strength = JOINING_STRENGTH if count > known else strength
+        believed = np.exp(log_softmax(scorer(base)(rows[:, :-1])))
+        targets[:old, :known] = believed[:old]
+        for new in range(known, count):  # it starts as a copy of what it used to be called
+            prior[:, new] = prior[:, :known] @ believed[labels == new].mean(0)
         switching = {name: base[name] for name in base if name.startswith("change")}
         switching["transitions"] = (1 - np.eye(count)) * base["transitions"].min()
 
@@ -55,8 +61,8 @@ def fit(examples: Examples, settings: Settings) -> Arrays:
         moved = weights - prior
         moved[-1] = 0
         loss = -(np.vecdot(targets, logs) * shares).sum(dtype=np.float64)
-        gradient = rows.T @ ((np.exp(logs) - targets) * shares[:, None]) + PRIOR_STRENGTH * moved
-        return float(loss + PRIOR_STRENGTH / 2 * np.square(moved).sum()), gradient.ravel()
+        gradient = rows.T @ ((np.exp(logs) - targets) * shares[:, None]) + strength * moved
+        return float(loss + strength / 2 * np.square(moved).sum()), gradient.ravel()
 
     options = {"maxiter": settings.iterations or ITERATIONS, "ftol": 1e-7}
     found = minimize(objective, prior.ravel(), jac=True, method="L-BFGS-B", options=options)
