@@ -23,6 +23,8 @@ COLUMN_NAMES = {
 ROLES = {name: role for role, names in COLUMN_NAMES.items() for name in names.split()}
 UNITS = {"": 1, "s": 1, "sec": 1, "secs": 1, "seconds": 1, "ms": 0.001, "milliseconds": 0.001}
 HEADING = re.compile(rf"({'|'.join(ROLES)})({'|'.join(UNITS)}|hhmmss|mmss)")
+RATIO = re.compile(r"[01][.,]\d+")
+TYPED_RANGE = re.compile(r"^\s*(\d[\d:.,]*) *(?:-|–|-->) *(\d+[:.][\d:.,]+)\s+(?=[^\W\d])")
 TOTALS = ("total", "sum")
 NOT_A_ROW = "isn't a start, an end and a label; times are seconds or h:mm:ss.s"
 INA_HEADER = ["labels", "start", "stop"]
@@ -75,24 +77,25 @@ def _header(line: str) -> Layout | None:
             }
             if len(units) > 1:
                 raise ValueError("the header's times are in different units")
-            return Layout(separator, tuple(roles), units.pop(), fields == INA_HEADER)
+            return Layout(
+                separator, tuple(roles), units.pop(), _fields(line.lower(), separator) == INA_HEADER
+            )
     return None
 
 
 def _guess(line: str) -> Layout | None:
     """Without a header, the two times show where the other columns are."""
     for separator in SEPARATORS:
+        # A letter for each field: a word or a number.
         shape = "".join(
             "w" if parse_time(f) is None or f.endswith(",") else "n"
             for f in _fields(line, separator)
         )
-        if separator in ", " and re.match("n{3,}w", shape):
-            if separator == " ":
-                raise ValueError("more than two numbers come before the label; add a header row")
-            raise ValueError(
-                "commas may be separators or decimal marks here; use tabs or semicolons"
-            )
-        if re.match("wnn.", shape) or re.match("nnnw", shape):
+        if re.match("n{3,}w", shape):
+            if separator == ",":
+                raise ValueError("commas may be decimal marks here; use tabs, or add a header row")
+            raise ValueError("more than two numbers come before the label; add a header row")
+        if re.match("wnn.", shape):
             if separator != " " or shape == "wnnw":
                 return Layout(separator, ("file", "start", "end", "label", "confidence"))
         elif shape == "wnn" and separator != " ":
@@ -110,13 +113,13 @@ def _time(cells: dict[str | None, str], role: str, unit: float) -> float:
     return seconds * unit
 
 
-def _row(line: str, layout: Layout, has_header: bool) -> tuple[str, Segment]:
+def _row(line: str, layout: Layout) -> tuple[str, Segment]:
     fields, roles = _fields(line, layout.separator), layout.roles
-    if layout.separator == " " and "label" in roles[-2:]:
-        # A label may hold spaces. A number after it could be its last word or a confidence.
+    if layout.separator == " " and roles[roles.index("label") + 1 :] in ((), ("confidence",)):
+        # A label may hold spaces, and end in a whole number.
         at = roles.index("label")
-        if not has_header or at == len(roles) - 1:
-            fields[at:] = [" ".join(fields[at:])]
+        stop = -1 if len(fields) > at + 1 and RATIO.fullmatch(fields[-1]) else len(fields)
+        fields[at:stop] = [" ".join(fields[at:stop])]
     if len(fields) > len(roles):
         raise ValueError(f"has {len(fields)} fields, not {len(roles)}; add a header row, or quotes")
     cells = dict(zip(roles, fields, strict=False))
@@ -163,14 +166,14 @@ def _is_comment(line: str) -> bool:
     return line.startswith("# ") or (line.startswith("#") and not _looks_like_data(line))
 
 
-def _next_row(line: str, layout: Layout, has_header: bool) -> tuple[str, Segment] | None:
+def _next_row(line: str, layout: Layout) -> tuple[str, Segment] | None:
     """It may have been typed with another separator, or repeat the header."""
     try:
-        return _row(line, layout, has_header)
+        return _row(line, layout)
     except ValueError:
         other = _guess(line)
         if other and other.separator != layout.separator and other.roles[:3] == layout.roles[:3]:
-            return _row(line, layout._replace(separator=other.separator), has_header)
+            return _row(line, layout._replace(separator=other.separator))
         if _header(line) != layout:
             raise
         return None
@@ -180,28 +183,25 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(re.split("\r\n?|\n", text), 1):
         # A backslash begins Audacity's frequency range for the label above.
         if line.strip(' \t;,|"\xa0\x1a') and not line.startswith("\\\t"):
-            yield number, line
+            yield number, TYPED_RANGE.sub(r"\1 \2 ", line)
 
 
 def read(text: str) -> Iterator[tuple[str, Segment]]:
     """Each row's recording ("" without a file column) and segment."""
-    layout, has_header, first_title, starts = None, False, None, 0.0
+    layout, first_title, starts = None, None, 0.0
     for number, line in _lines(text):
         try:
             if _is_comment(line):
-                if not layout and (layout := _header(line.lstrip("# "))):
-                    has_header = True
+                layout = layout or _header(line.lstrip("# "))
             elif layout := layout or _guess(line):
-                if row := _next_row(line, layout, has_header):
+                if row := _next_row(line, layout):
                     if row[1].label.lower() in TOTALS and starts and isclose(row[1].start, starts):
                         raise ValueError("is a row of totals; delete it")
                     starts += row[1].start
                     yield row
-            elif layout := _header(line):
-                has_header = True
-            elif _looks_like_data(line):
-                raise ValueError(NOT_A_ROW)
-            else:
+            elif not (layout := _header(line)):
+                if _looks_like_data(line):
+                    raise ValueError(NOT_A_ROW)
                 first_title = first_title or number
         except ValueError as error:
             raise BadRow(number, str(error)) from None

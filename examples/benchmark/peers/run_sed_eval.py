@@ -7,7 +7,7 @@ import sed_eval
 
 CLASSES = ["speech", "music", "speech+music", "effect", "silence"]
 cells = sed_eval.sound_event.SegmentBasedMetrics(CLASSES, time_resolution=0.01)
-events = sed_eval.sound_event.EventBasedMetrics(CLASSES, t_collar=0.5, percentage_of_length=0)
+events = sed_eval.sound_event.EventBasedMetrics(CLASSES, t_collar=0.5, percentage_of_length=0.0)
 
 
 def load(path):
