@@ -4,6 +4,7 @@ BUILD ?= build
 CORPUS ?=
 OWN ?=
 UPDATES ?= 17000
+FIRST_UPDATES ?= 2500
 SEED ?= 0
 
 export OMP_NUM_THREADS = 1
@@ -21,7 +22,7 @@ $(BUILD)/collected:
 	touch $@
 
 $(BUILD)/cleaned: $(BUILD)/collected
-	$(PYTHON) train.py $(BANK) $(BUILD)/first.pt --updates 2500 --seed $(SEED)
+	$(PYTHON) train.py $(BANK) $(BUILD)/first.pt --updates $(FIRST_UPDATES) --seed $(SEED)
 	$(PYTHON) clean.py $(BANK) $(BUILD)/first.pt
 	touch $@
 

@@ -21,12 +21,13 @@ HELD_OUT = {
 EMPHASIS = {
     "commonvoice": 2.5,
     "librispeech_notext": 1.5,
-    "ami": 2.0,
+    "ami": 3.0,
     "emodb": 1.5,
     "picovoice": 0.6,
     "asterisk": 0.35,
     "tuxpaint": 0.8,
     "fillets": 0.7,
+    "vocoded-hesitant": 1.5,
     "vocoded": 0.9,
     "sung": 1.3,
     "accompaniments": 4.0,
@@ -87,6 +88,7 @@ class Bank:
         self.shares = {kind: _shares(sources) for kind, sources in self.sources.items()}
 
     def draw(self, kind: str, random: Random) -> Source:
+        kind = kind if kind in self.sources else "music"  # Debian alone has no songs or singing
         return self.sources[kind][random.choice(len(self.sources[kind]), p=self.shares[kind])]
 
 

@@ -17,10 +17,10 @@ from smseg.features.extractor import Extractor
 from smseg.model import Model
 from smseg.training import remember, standardiser
 
-# Tuned with validate.py: a switch costs SWITCH_COST less CHANGE_GAIN times the log probability
-# of a change, and OFFSETS are added to the classes' scores.
-SWITCH_COST, CHANGE_GAIN = 16.0, 5.0
-OFFSETS = (0.0, 0.0, 0.0, 0.0)
+# A switch costs SWITCH_COST less CHANGE_GAIN times the log probability of a change.
+SWITCH_COST, CHANGE_GAIN = 16.0, 7.0
+# Added to the scores. Halving the odds of speech+music stops most noisy talk from gaining a bed.
+OFFSETS = (0.0, 0.0, -0.7, 0.0)
 # Silence wins by this much where the embedding's last column marks it, and else loses by as much.
 SILENCE_ODDS = 40.0
 MEMORY_SCENES = 2000

@@ -111,6 +111,20 @@ def declaim(voice: Voice, random: Random) -> Floats:
     )
 
 
+def hesitate(voice: Voice, random: Random) -> Floats:
+    """Unscripted talk: a flatter tune, and now and then a vowel drawn out, as in "uhh"."""
+    frames = np.arange(0, len(voice.pitch) - 1, random.uniform(0.85, 1.25))
+    usual = _usual_pitch(voice)
+    pitch = usual * (voice.pitch[frames.round().astype(int)] / usual) ** random.uniform(0.4, 1.1)
+    for peak in random.choice(voice.syllables, random.integers(1, 4), replace=False):
+        at, length = np.searchsorted(frames, peak), random.integers(20, 70)
+        sag = np.linspace(0, random.uniform(0, 2), length) + 0.12 * _wander(length, 2, random)
+        held = usual * random.uniform(0.8, 1.05) * 2 ** (-sag / 12)
+        pitch = np.insert(pitch, at, held)
+        frames = np.insert(frames, at, np.linspace(peak - 2, peak + 2, length))
+    return voice.render(frames, pitch, random.uniform(-0.3, 0.4))
+
+
 def rap(voice: Voice, bank: Bank, random: Random) -> Floats:
     """Syllables on the grid of a drum loop that is at least as loud as they are."""
     beats = bank.draw("beat", random)
@@ -131,4 +145,4 @@ def voices(style: str, count: int, bank: Bank, random: Random) -> Iterator[Float
         if style == "rap":
             yield rap(voice, bank, random)
         else:
-            yield sing(voice, random) if style == "sung" else declaim(voice, random)
+            yield {"sung": sing, "declaimed": declaim, "hesitant": hesitate}[style](voice, random)
