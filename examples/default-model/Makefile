@@ -5,6 +5,7 @@ CORPUS ?=
 OWN ?=
 UPDATES ?= 17000
 FIRST_UPDATES ?= 2500
+LAST_UPDATES ?= 2750
 SEED ?= 0
 
 export OMP_NUM_THREADS = 1
@@ -21,14 +22,17 @@ $(BUILD)/collected:
 	$(PYTHON) synthesise.py $(BUILD) --seed $(SEED)
 	touch $@
 
+TRAIN = $(PYTHON) train.py $(BANK) --seed $(SEED)
 $(BUILD)/cleaned: $(BUILD)/collected
-	$(PYTHON) train.py $(BANK) $(BUILD)/first.pt --updates $(FIRST_UPDATES) --seed $(SEED)
+	$(TRAIN) $(BUILD)/first.pt --updates $(FIRST_UPDATES) --skip vocoded-hesitant
 	$(PYTHON) clean.py $(BANK) $(BUILD)/first.pt
 	touch $@
 
+# Hesitant talk fixes drawn-out vowels but costs solo singing, so the model lies half way.
 $(BUILD)/model.npz: $(BUILD)/cleaned
-	$(PYTHON) train.py $(BANK) $(BUILD)/final.pt --updates $(UPDATES) --seed $(SEED)
-	$(PYTHON) ship.py $(BANK) $(BUILD)/final.pt $@ --probe $(BUILD)/network-probe.npz
+	$(TRAIN) $(BUILD)/main.pt --updates $(UPDATES) --skip vocoded-hesitant
+	$(TRAIN) $(BUILD)/last.pt --updates $(LAST_UPDATES) --start $(BUILD)/main.pt --rate 0.0025
+	$(PYTHON) ship.py $(BANK) $(BUILD)/main.pt $(BUILD)/last.pt $@ --probe $(BUILD)/network-probe.npz
 
 install: $(BUILD)/model.npz
 	cp $< ../../smseg/data/default.npz

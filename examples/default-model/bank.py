@@ -72,11 +72,11 @@ def store(folder: Path, kind: str, name: str, clips: Iterable[Floats]) -> None:
 
 
 class Bank:
-    def __init__(self, folder: Path, held_out: bool = False) -> None:
+    def __init__(self, folder: Path, held_out: bool = False, skip: str = "") -> None:
         self.sources: dict[str, list[Source]] = {}
         for path in sorted(folder.glob("*/*.edges")):
             kind, name = path.parent.name, path.stem
-            if (name in HELD_OUT.get(kind, ())) == held_out:
+            if (name in HELD_OUT.get(kind, ())) == held_out and name != skip:
                 samples = np.asarray(np.memmap(path.with_suffix(".samples"), np.int16, "r"))
                 edges, doubtful = np.fromfile(path, np.int64), path.with_suffix(".doubtful")
                 left_out = set(np.fromfile(doubtful, np.int64)) if doubtful.exists() else set()

@@ -1,4 +1,4 @@
-"""Turn a checkpoint into a model file."""
+"""Turn the mean of some checkpoints into a model file."""
 
 from pathlib import Path
 
@@ -59,13 +59,13 @@ def save_probe(network: Network, path: Path) -> None:
 
 @click.command()
 @click.argument("bank", type=Path)
-@click.argument("checkpoint", type=Path)
+@click.argument("checkpoints", type=Path, nargs=-1, required=True)
 @click.argument("model", type=Path)
 @click.option(
     "--probe", type=Path, help="Also save torch's outputs, which a test holds numpy's to."
 )
-def main(bank: Path, checkpoint: Path, model: Path, probe: Path | None) -> None:
-    network = load_average(checkpoint)
+def main(bank: Path, checkpoints: tuple[Path, ...], model: Path, probe: Path | None) -> None:
+    network = load_average(*checkpoints)
     if probe:
         save_probe(network, probe)
     rows, labels = examples(network, bank)

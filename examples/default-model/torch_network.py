@@ -47,10 +47,15 @@ class Network(nn.Module):
         return self.head(self.embed(channels))
 
 
-def load_average(checkpoint: Path) -> Network:
-    network = Network()
-    average = torch.load(checkpoint)["average"]
-    network.load_state_dict({name: average[f"module.{name}"] for name in network.state_dict()})
+def load_average(*checkpoints: Path) -> Network:
+    """The mean of the checkpoints' running averages."""
+    network, saved = Network(), [torch.load(path)["average"] for path in checkpoints]
+    network.load_state_dict(
+        {
+            name: sum(s[f"module.{name}"] for s in saved) / len(saved)
+            for name in network.state_dict()
+        }
+    )
     return network.eval()
 
 

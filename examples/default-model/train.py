@@ -53,7 +53,17 @@ def loss(outputs: Tensor, labels: Tensor) -> Tensor:
 @click.option("--updates", default=20000, show_default=True)
 @click.option("--seed", default=0, show_default=True)
 @click.option("--start", type=Path, help="Begin with the weights of this checkpoint.")
-def main(bank: Path, checkpoint: Path, updates: int, seed: int, start: Path | None) -> None:
+@click.option("--rate", default=LEARNING_RATE, show_default=True, help="The peak learning rate.")
+@click.option("--skip", default="", help="Leave out this source.")
+def main(
+    bank: Path,
+    checkpoint: Path,
+    updates: int,
+    seed: int,
+    start: Path | None,
+    rate: float,
+    skip: str,
+) -> None:
     torch.manual_seed(seed)
     torch.set_flush_denormal(True)
     network = Network().to(memory_format=torch.channels_last)
@@ -69,12 +79,14 @@ def main(bank: Path, checkpoint: Path, updates: int, seed: int, start: Path | No
         done = saved["done"]
         for name, part in parts.items():
             part.load_state_dict(saved[name])
-    programmes = Programmes(Studio(Bank(bank), np.random.default_rng([seed, done])))
+    programmes = Programmes(
+        Studio(Bank(bank, skip=skip), np.random.default_rng([seed, done, updates]))
+    )
     losses = []
     for update in range(done + 1, updates + 1):
         for optimiser in (kernels, rest):
             schedule = min(update / 50, 1, 1.5 * (1.01 - update / updates))
-            optimiser.param_groups[0]["lr"] = LEARNING_RATE * schedule
+            optimiser.param_groups[0]["lr"] = rate * schedule
         programmes.refresh(FRESH_SCENES)
         inputs, labels = map(torch.from_numpy, programmes.batch(BATCH))
         network.zero_grad()
