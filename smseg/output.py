@@ -29,8 +29,8 @@ def _lock(partial: str) -> BinaryIO:
 
 
 @contextmanager
-def replacing(path: str, make_folders: bool = False) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once it is complete and on disk."""
+def replacing(path: str, make_folders: bool = False, sync: bool = True) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once it is complete and, with `sync`, on disk."""
     with blame(path):
         if make_folders:
             os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
@@ -52,7 +52,10 @@ def replacing(path: str, make_folders: bool = False) -> Iterator[BinaryIO]:
                     os.chmod(partial, stat.S_IMODE(mode))
                 yield file
                 file.flush()
-                os.fsync(file.fileno())
+                if sync:
+                    os.fsync(file.fileno())
+                else:  # a network file system reports a full disk only on closing
+                    os.close(os.dup(file.fileno()))
                 os.replace(partial, target)
             except BaseException:
                 with suppress(OSError):

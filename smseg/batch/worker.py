@@ -67,11 +67,12 @@ class Worker:
         origin = self._origin(job, path)
         folder = os.path.join(self._home, self._folder)
         stamp = os.path.join(folder, STAMPS, _digest(ascii(os.path.relpath(target, folder))))
-        if self._update and os.path.exists(target):
+        if self._update and os.path.exists(target) and os.path.getsize(target):
             with suppress(OSError), open(stamp, errors="replace") as file:
                 if file.read() == origin:
                     return
-        with replacing(target, make_folders=True) as output:
+        # Workers that each wait for the disk would take turns, not share the cores.
+        with replacing(target, make_folders=True, sync=False) as output:
             self._task(job, path, output, messages.append, cores)
             # Gone before the output changes, or a kill could leave it vouching for the new one.
             with suppress(FileNotFoundError):

@@ -85,8 +85,9 @@ def main() -> NoReturn:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, die_of)
-    if status := _run():
-        # A reader thread may still be at work, and would crash a normal exit.
-        abandon()
-        os._exit(status)
-    sys.exit(0)
+    status = _run()
+    abandon()
+    with suppress(OSError):
+        sys.stdout.flush()
+    # A normal exit is slower, and a reader thread that a failure left at work would crash it.
+    os._exit(status)

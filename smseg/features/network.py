@@ -19,7 +19,7 @@ STEM_CONTEXT = (
     (frontend.STEPS_BEFORE + STEM_STEPS) * FRAMES_PER_STEP,
     (frontend.STEPS_AFTER + STEM_STEPS) * FRAMES_PER_STEP,
 )
-STEM_CHUNK, CONTEXT_CHUNK = 64, 128
+STEM_CHUNK, CONTEXT_CHUNK = 128, 128
 
 
 def stem_input(frames: Floats) -> Floats:
