@@ -14,6 +14,8 @@ ITERATIONS = 300
 PRIOR_STRENGTH = 1e-3
 # A class that joins a model has few recordings, whose quirks it must not learn.
 JOINING_STRENGTH = 3e-2
+# And it is rarer than a fit that weights classes alike assumes.
+JOINING_ODDS = 0.6
 # Neighbouring steps say nearly the same, so more than these add time and nothing else.
 MOST_ROWS_PER_CLASS = 20000
 FEW_ROWS = 500
@@ -55,6 +57,9 @@ def fit(examples: Examples, settings: Settings) -> Arrays:
         switching = {name: base[name] for name in base if name.startswith("change")}
         switching["transitions"] = (1 - np.eye(count)) * base["transitions"].min()
 
+    # A class without new examples keeps its weights.
+    is_free = np.isin(np.arange(count), labels[old:]) | (not base)
+
     def objective(flat: Floats) -> tuple[float, Floats]:
         weights = flat.reshape(prior.shape)
         logs = np.maximum(log_softmax(rows @ weights.astype(np.float32)), -50)
@@ -62,11 +67,13 @@ def fit(examples: Examples, settings: Settings) -> Arrays:
         moved[-1] = 0
         loss = -(np.vecdot(targets, logs) * shares).sum(dtype=np.float64)
         gradient = rows.T @ ((np.exp(logs) - targets) * shares[:, None]) + strength * moved
-        return float(loss + strength / 2 * np.square(moved).sum()), gradient.ravel()
+        return float(loss + strength / 2 * np.square(moved).sum()), (gradient * is_free).ravel()
 
     options = {"maxiter": settings.iterations or ITERATIONS, "ftol": 1e-7}
     found = minimize(objective, prior.ravel(), jac=True, method="L-BFGS-B", options=options)
     weights = found.x.reshape(prior.shape).astype(np.float32)
+    if base:
+        weights[-1, known:] += np.log(JOINING_ODDS)
     return {"weights": weights[:-1], "bias": weights[-1], **switching}
 
 
