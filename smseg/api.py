@@ -220,9 +220,7 @@ def train(
                 yield from read_features([os.fspath(item)])
 
     old = _model(base)[0] if base else None
-    kind, chosen = choose_settings(
-        classifier, settings, (old.classifier, old.settings) if old else None
-    )
+    kind, chosen = choose_settings(classifier, settings, old)
     with _one_blas_thread():
         return training.fit_model(
             training.gather(parts()), [os.fspath(path) for path in extractors], kind, chosen, old

@@ -14,7 +14,7 @@ from smseg.decoding import Decoding
 from smseg.errors import Fault, blame
 from smseg.features.extractor import Extractor
 from smseg.features.files import FeatureFile, Recording
-from smseg.labels.segments import Segment, check_fit
+from smseg.labels.segments import Frame, Segment, check_fit
 from smseg.model import Model
 from smseg.stream import Blocks
 
@@ -60,6 +60,10 @@ def recordings_in(
             if reading._replace(strict=False) != Reading():
                 raise Fault("holds features; choose the channel, track or times when extracting")
             yield list(features)
+
+
+def frames_of(recording: Recording, model: Model) -> Iterator[Frame]:
+    return decoding.frames(model, decoding.scores(model, recording.blocks), recording.start)
 
 
 def segments_of(recording: Recording, model: Model, options: Decoding) -> Iterator[Segment]:

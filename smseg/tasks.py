@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import BinaryIO, NamedTuple
 
-from smseg import decoding, pipeline
+from smseg import pipeline
 from smseg.audio.options import Reading
 from smseg.audio.reader import read_file
 from smseg.audio.sound import Complain
@@ -55,11 +55,10 @@ class Classify:
             paths = [job.path if recording.path == path else recording.path for recording in found]
             names = name_recordings(paths) if len(found) > 1 or path == "-" else [job.name]
             for recording, shown, name in zip(found, paths, names, strict=True):
-                scored = decoding.scores(self.model, recording.blocks)
                 rows = (
-                    decoding.frames(self.model, scored, recording.start)
+                    pipeline.frames_of(recording, self.model)
                     if self.format == "frames"
-                    else decoding.segments(self.model, scored, recording.start, self.decoding)
+                    else pipeline.segments_of(recording, self.model, self.decoding)
                 )
                 for line in form.rows(rows, style._replace(path=shown, name=name)):
                     yield header + line

@@ -7,9 +7,12 @@ Each has a module of its name, with `fit(examples, settings)`, which gives array
 from collections.abc import Mapping
 from importlib import import_module
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from smseg.errors import SmsegError
+
+if TYPE_CHECKING:
+    from smseg.model import Model
 
 
 class Settings(NamedTuple):
@@ -47,10 +50,10 @@ def implementation(name: str) -> ModuleType:
 
 
 def choose_settings(
-    classifier: str | None, given: Mapping[str, Any], base: tuple[str, Settings] | None
+    classifier: str | None, given: Mapping[str, Any], base: "Model | None"
 ) -> tuple[str, Settings]:
     """What was asked for, else the base model's, else the defaults."""
-    inherited, settings = base or ("linear", Settings())
+    inherited, settings = (base.classifier, base.settings) if base else ("linear", Settings())
     classifier = classifier or inherited
     if classifier not in CLASSIFIERS:
         raise SmsegError(f"no classifier {classifier!r}; choose from {', '.join(CLASSIFIERS)}")

@@ -104,9 +104,10 @@ def classify(
         write_text(file, [form.heading(style)])
         if is_kaldi:
             write_text(file, kaldi.in_c_order(_lines(paths)))
-        for path in paths:
-            write_text(file, _lines([path]))
-            file.flush()
+        else:
+            for path in paths:
+                write_text(file, _lines([path]))
+                file.flush()
 
     def finish(succeeded: list[Job]) -> None:
         if folder and is_kaldi and succeeded:

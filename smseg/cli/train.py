@@ -90,9 +90,7 @@ def train(
             return
         old = load_model(base) if base else None
         try:
-            kind, chosen = choose_settings(
-                classifier, settings, (old.classifier, old.settings) if old else None
-            )
+            kind, chosen = choose_settings(classifier, settings, old)
         except SmsegError as error:
             raise click.UsageError(str(error)) from None
         training.fit_model(
