@@ -12,9 +12,9 @@ from smseg.features.network.frontend import HOP, RATE
 FRAMES = 512
 LENGTH = FRAMES * HOP
 # Past these changes of speed a voice may seem of the other sex, and Whisper hears another sound.
-SAME_SEX, SAME_SOUND = 1.07, 1.16
+SAME_SEX, SAME_SOUND = 1.07, 1.3
 # A sound this many dB under another leaves the other's TEACHER marks true enough.
-NEGLIGIBLE = -10
+NEGLIGIBLE = -6
 
 
 def mixed(lead: Clip, other: Clip, decibels: float) -> Clip:
@@ -177,9 +177,13 @@ class Performers:
         samples = echo(samples, self.random) if self.chance(0.25) else samples
         return self.produced(Clip(samples, clip.marks), room=0.7, compressor=0.7, wettest=0)
 
+    def amateur(self) -> Clip:
+        """Return a solo singer, recorded as talk is, lest a poor recording be a cue for talk."""
+        return self.recorded(self.take("singing", 1.25, gap=0.7))
+
     def music(self) -> Clip:
         """Return any kind of music."""
-        shares = {"music": 0.33, "song": 0.26, "singing": 0.15, "band": 0.21, "rap": 0.05}
+        shares = {"music": 0.36, "song": 0.28, "singing": 0.08, "band": 0.23, "rap": 0.05}
         kind = self.random.choice(list(shares), p=list(shares.values()))
         if kind == "band":
             clip = mixed(self.instrumental(), self.singer(), self.between(-7, 7))
@@ -204,7 +208,7 @@ class Performers:
         if self.chance(0.03):
             return self.babble()
         gap, stride = self.random.choice([0, 0.3, 1.5, 4]), self.random.choice([0, 0, 1])
-        clip = self.take("effect", 1.55, gap, stride)
+        clip = self.take("effect", 1.45, gap, stride)
         if self.chance(0.25):
             clip = mixed(clip, self.take("effect", 1.55, 1), self.between(-25, 0))
         return self.produced(clip, room=0.3, compressor=0.15)

@@ -83,6 +83,8 @@ class Studio(Performers):
         if label == SPEECH:
             voice = self.talk()
             clip = self.drowned(voice) if self.chance(0.22) else self.surrounded(voice, 0.4, 0)
+        elif label == MUSIC and self.chance(0.22):
+            clip = self.surrounded(self.amateur(), 0.1, -8, -6)
         elif label == MUSIC:
             clip = self.surrounded(self.music(), 0.12, -6, -4)
         elif label == EFFECT:
@@ -143,5 +145,5 @@ class Studio(Performers):
         elif self.chance(0.06):
             scene = self.lone_words()
         else:
-            scene = self.steady(self.random.choice(4, p=[0.31, 0.28, 0.17, 0.24]))
+            scene = self.steady(self.random.choice(4, p=[0.29, 0.3, 0.17, 0.24]))
         return scene._replace(samples=transmit(scene.samples, self.random, 0.07))

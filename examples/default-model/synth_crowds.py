@@ -8,7 +8,8 @@ import soxr
 from bank import Random
 from damage import levelled, reverberate
 from synth_effects import LENGTH, applause
-from synth_voices import FRAME_RATE, Voice, Voices, wander
+from synth_voices import Voices, wander
+from vocoders import FRAME_RATE, Voice
 
 from smseg.arrays import Floats
 from smseg.features.network.frontend import RATE

@@ -1,89 +1,46 @@
-"""Singing, rap and raised voices, resynthesised from speech with the WORLD vocoder.
+"""Singing, rap and raised voices, resynthesised from talk, and brisk singing from slow singing.
 
-Speech goes through the vocoder too, so that the vocoder's sound is no cue for singing.
+Talk is resynthesised as talk too, so that a vocoder's sound is no cue for singing.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
-import pyworld
 from bank import MALE, SINGING, Bank, Clip, Random, unmarked
 from marking import singing_clip, talk_clip
 from scipy.ndimage import gaussian_filter1d
-from scipy.signal import find_peaks
+from vocoders import FRAME_RATE, Voice, analysed
 
-from smseg.arrays import Floats, Integers
+from smseg.arrays import Floats
 from smseg.features.network.frontend import RATE
 
-FRAME_RATE = 100
 SCALES = ([0, 2, 4, 5, 7, 9, 11], [0, 2, 3, 5, 7, 8, 10], [0, 3, 5, 7, 10], [0, 2, 4, 7, 9])
-
-
-ANALYSED_VOICES, ANALYSED_SECONDS = 900, 5
-# The vocoder needs a clean voice, and must not be fed its own output.
-UNFIT_SOURCES = ("ami", "apollo", "living-dead", "vocoded")
-
-
-@dataclass
-class Voice:
-    """WORLD's analysis of some talk, at FRAME_RATE, and the frames of its syllables' peaks."""
-
-    pitch: Floats
-    envelope: Floats
-    breath: Floats
-    syllables: Integers
-    male: float
-
-    @property
-    def usual_pitch(self) -> float:
-        """The median, in Hz."""
-        return float(np.median(self.pitch[self.pitch > 0]))
-
-    def render(self, frames: Floats, pitch: Floats, tilt: float, jaw: float = 0) -> Floats:
-        """Return the analysis `frames` played at `pitch`.
-
-        Vocal effort brightens a voice, by `tilt`, and raises its first formant, by the share `jaw`.
-        """
-        at = frames.round().astype(int).clip(0, len(self.pitch) - 1)
-        bins = np.arange(self.envelope.shape[1])
-        brightness = (1 + np.linspace(0, 16, len(bins)).clip(0, 7)) ** tilt
-        shifted = (bins / (1 + jaw * np.exp(-((bins / 70) ** 2)))).round().astype(int)
-        pitch = np.where(self.pitch[at] > 0, pitch.clip(55, 1100), 0)
-        envelope = np.ascontiguousarray(self.envelope[at][:, shifted] * brightness)
-        breath = self.breath[at].astype(float)
-        sound: Floats = pyworld.synthesize(pitch, envelope, breath, RATE, 1e3 / FRAME_RATE)
-        return sound
-
+ANALYSED_VOICES, ANALYSED_SECONDS = 1300, {"speech": 5, "singing": 8}
+# Where the pitch was missed, talk would stay talk whatever tune it is given.
+FEWEST_SYLLABLES, LEAST_VOICED = 6, 0.9
+# A vocoder needs one clean voice, and must not be fed its own output.
+UNFIT_SOURCES = ("ami", "apollo", "living-dead", "vocoded", "sung", "choral", "commons")
 
 Style = Callable[[Voice, Random], Floats]
 
 
-def analyse(bank: Bank, random: Random) -> Voice:
-    """Return a random voice of the bank, most often one whose sex is stated."""
-    needs_sex = random.random() < 0.8
+def random_voice(bank: Bank, kind: str, random: Random) -> Voice:
+    """Return a voice of the bank's `speech` or `singing`, most often one whose sex is stated."""
+    needs_sex, length = kind == "speech" and random.random() < 0.8, ANALYSED_SECONDS[kind] * RATE
     for attempt in count():
-        source = bank.draw("speech", random)
+        source = bank.draw(kind, random)
         clip = source.clip(source.pick(random))
         male = float(clip.marks[0, MALE])
         if source.name.startswith(UNFIT_SOURCES) or len(clip.samples) < 3 * RATE:
             continue
         if needs_sex and np.isnan(male) and attempt < 50:
             continue
-        start = random.integers(max(len(clip.samples) - ANALYSED_SECONDS * RATE, 1))
-        samples = clip.samples[start : start + ANALYSED_SECONDS * RATE] / 32768
-        pitch, times = pyworld.dio(samples, RATE, frame_period=1e3 / FRAME_RATE, speed=4)
-        envelope = pyworld.cheaptrick(samples, pitch, times, RATE)
-        loudness = gaussian_filter1d(np.sqrt(envelope[:, 15:160].sum(1)) * (pitch > 0), 2)
-        syllables, _ = find_peaks(loudness, distance=12, prominence=loudness.max() / 10)
-        syllables = syllables[
-            (pitch[syllables] > 0) & (syllables > 4) & (syllables < len(pitch) - 5)
-        ]
-        if len(syllables) >= 6:
+        start = random.integers(max(len(clip.samples) - length, 1))
+        voice = analysed(clip.samples[start : start + length] / 32768, male)
+        if len(voice.syllables) >= FEWEST_SYLLABLES and voice.voiced_share >= LEAST_VOICED:
             break
-    breath = pyworld.d4c(samples, pitch, times, RATE).astype(np.float32)
-    return Voice(pitch, envelope.astype(np.float32), breath, syllables, male)
+    return voice
 
 
 def wander(count: int, smoothness: float, random: Random) -> Floats:
@@ -92,39 +49,59 @@ def wander(count: int, smoothness: float, random: Random) -> Floats:
     return noise / noise.std()
 
 
-def sing(voice: Voice, random: Random) -> Floats:
-    """Return singing: each vowel held for a note of a random tune, with glides and vibrato."""
-    # Untrained singers are brisk, stay near their speaking pitch, and have little vibrato.
-    trained = random.random() < 0.35
-    beat = random.uniform(16, 36) if trained else random.uniform(17, 30)
-    lengths = [1, 1, 1, 2, 2, 2, 3, 4, 6] if trained else [1, 1, 1, 1, 1, 1, 2, 2, 2, 3]
-    scale = np.add.outer([-12, 0, 12], SCALES[random.integers(len(SCALES))]).ravel()
-    degree = len(scale) // 3 + 2
+def _held_syllables(voice: Voice, lengths: Floats, random: Random) -> Iterator[Floats]:
+    """The analysis frames of each syllable, with its vowel drawn out to make up its length."""
     borders = [0, *(voice.syllables[1:] + voice.syllables[:-1]) // 2, len(voice.pitch) - 1]
-    frames, notes, ages = [], [], []
-    for start, peak, end in zip(borders, voice.syllables, borders[1:], strict=False):
-        spoken = min(end - start, 30)
-        length = max(int(beat * random.choice(lengths)), spoken)
-        onset = max((spoken - 6) * (peak - start) // (end - start), 1)
-        knots = [0, onset, length - max(spoken - 6 - onset, 1), length]
-        frames.append(np.interp(np.arange(length), knots, [start, peak - 3, peak + 3, end]))
-        for part in np.array_split(np.arange(length), 1 + (length > 50) * random.integers(3)):
+    widest = random.integers(3, 8)  # frames on each side of a peak that count as its vowel
+    for start, peak, end, wanted in zip(
+        borders, voice.syllables, borders[1:], lengths, strict=False
+    ):
+        first, last = max(peak - widest, start + 1), min(peak + widest, end - 1)
+        onset, release = min(first - start, 12), min(end - last, 10)
+        length = max(int(wanted), onset + last - first + release)
+        knots = [0, onset, length - release, length]
+        yield np.interp(np.arange(length), knots, [start, first, last, end])
+
+
+def _melody(lengths: list[int], random: Random) -> Floats:
+    """Semitones for each frame of syllables so long: a note for each, or more for a long one."""
+    scale = np.add.outer([-12, 0, 12], SCALES[random.integers(len(SCALES))]).ravel()
+    degree, notes, mistuning = len(scale) // 3 + 2, [], random.uniform(0, 0.35)
+    for length in lengths:
+        for part in np.array_split(np.arange(length), 1 + (length > 45) * random.integers(3)):
             leap = random.choice([-3, -2, -1, -1, 0, 0, 1, 1, 2, 3])
             degree = int(np.clip(degree + leap, len(scale) // 3 - 1, 2 * len(scale) // 3 + 1))
-            notes.append(np.full(len(part), scale[degree]))
-        ages.append(np.arange(length))
-    age = np.concatenate(ages)
-    tune = gaussian_filter1d(np.concatenate(notes).astype(float), random.uniform(1.5, 5))
+            notes.append(np.full(len(part), scale[degree] + random.normal(0, mistuning)))
+    return gaussian_filter1d(np.concatenate(notes), random.uniform(1.5, 5))
+
+
+def sing(voice: Voice, random: Random) -> Floats:
+    """Return singing: each vowel held for a note of a random tune, with glides and vibrato."""
+    # Untrained singers are brisk and unsteady, near their speaking pitch, with little vibrato.
+    trained = random.random() < 0.25
+    beat = random.uniform(16, 36) if trained else random.uniform(19, 36)
+    beats = [1, 1, 1, 2, 2, 2, 3, 4, 6] if trained else [1, 1, 1, 1, 1, 1, 1, 2, 2, 3]
+    lengths = beat * random.choice(beats, len(voice.syllables))
+    syllables = list(_held_syllables(voice, lengths, random))
+    age = np.concatenate([np.arange(len(frames)) for frames in syllables])
+    tune = _melody(list(map(len, syllables)), random)
     cycles = np.cumsum(random.uniform(4.8, 6.8) + 0.3 * wander(len(age), 20, random)) / FRAME_RATE
-    depth = random.choice([0, 0.2, 0.4, 0.7, 1.2] if trained else [0, 0, 0.2]) * (
-        age / random.uniform(8, 45)
-    ).clip(0, 1)
-    tune += depth * np.sin(2 * np.pi * cycles) - random.uniform(0, 2) * np.exp(-age / 7)
-    tune += random.uniform(0.05, 0.3) * wander(len(age), 8, random) + random.normal(
-        0, 0.05, len(age)
-    )
-    pitch = voice.usual_pitch * random.uniform(0.95, 1.7 if trained else 1.35) * 2 ** (tune / 12)
-    return voice.render(np.concatenate(frames), pitch, random.uniform(0, 1.3 if trained else 0.5))
+    depth = random.choice([0, 0.2, 0.4, 0.7, 1.2] if trained else [0, 0, 0.2])
+    tune += depth * (age / random.uniform(8, 45)).clip(0, 1) * np.sin(2 * np.pi * cycles)
+    tune -= random.uniform(0, 2.5) * np.exp(-age / random.uniform(4, 10))  # scoops
+    tune += random.uniform(0.05, 0.4) * wander(len(age), 8, random)
+    tune += random.uniform(0.03, 0.2) * wander(len(age), 1.5, random)
+    pitch = voice.usual_pitch * random.uniform(0.9, 1.7 if trained else 1.3) * 2 ** (tune / 12)
+    effort = random.uniform(0, 1.3) if trained else random.uniform(-0.4, 0.5)
+    return voice.render(np.concatenate(syllables), pitch, effort, random)
+
+
+def hurry(voice: Voice, random: Random) -> Floats:
+    """Return a singer's line as an amateur might sing it: faster, lower and less steady."""
+    frames = np.arange(0, len(voice.pitch) - 1, random.uniform(1, 1.7))
+    semitones = random.uniform(-7, 2) + random.uniform(0, 0.4) * wander(len(frames), 8, random)
+    pitch = voice.pitch[frames.round().astype(int)] * 2 ** (semitones / 12)
+    return voice.render(frames, pitch, random.uniform(-0.8, 0.2), random)
 
 
 def declaim(voice: Voice, random: Random) -> Floats:
@@ -137,7 +114,7 @@ def declaim(voice: Voice, random: Random) -> Floats:
     # Some voices drop instead, so that pitch alone never tells the sex.
     rise = 1.2 if usual < 170 else 0.75
     pitch = usual * swing * (random.uniform(0.72, 1) if effort < 0.2 else 1 + effort * rise)
-    return voice.render(frames, pitch, 1.6 * effort, random.uniform(0, 0.3) * effort)
+    return voice.render(frames, pitch, 1.6 * effort, random)
 
 
 def hesitate(voice: Voice, random: Random) -> Floats:
@@ -151,7 +128,7 @@ def hesitate(voice: Voice, random: Random) -> Floats:
         held = usual * random.uniform(0.8, 1.05) * 2 ** (-sag / 12)
         pitch = np.insert(pitch, at, held)
         frames = np.insert(frames, at, np.linspace(peak - 2, peak + 2, length))
-    return voice.render(frames, pitch, random.uniform(-0.3, 0.4))
+    return voice.render(frames, pitch, random.uniform(-0.3, 0.4), random)
 
 
 def rap(voice: Voice, bank: Bank, random: Random) -> Floats:
@@ -162,7 +139,7 @@ def rap(voice: Voice, bank: Bank, random: Random) -> Floats:
     places = np.cumsum((np.diff(voice.syllables, prepend=0) / 20).round().clip(1, 3)) * sixteenth
     frames = np.interp(np.arange(places[-1] + 2 * sixteenth), places + 4, voice.syllables)
     pitch = np.sqrt(voice.pitch[frames.round().astype(int)] * voice.usual_pitch)
-    words = voice.render(frames, pitch * random.uniform(1, 1.4), random.uniform(0.3, 1.3))
+    words = voice.render(frames, pitch * random.uniform(1, 1.4), random.uniform(0.3, 1.3), random)
     drums = np.resize(loop, len(words))
     mixed: Floats = words / words.std() + drums / drums.std() * random.uniform(0.9, 2)
     return mixed
@@ -179,7 +156,7 @@ class Voices:
         """Return a random voice."""
         index = int(random.integers(ANALYSED_VOICES))
         if index not in self._analysed:
-            self._analysed[index] = analyse(self._bank, self._seeds[index])
+            self._analysed[index] = random_voice(self._bank, "speech", self._seeds[index])
         return self._analysed[index]
 
     def _talk(self, style: Style, clips: int, random: Random) -> Iterator[Clip]:
@@ -199,6 +176,13 @@ class Voices:
         """Yield solo singing."""
         for _ in range(clips):
             yield singing_clip(sing(self.draw(random), random))
+
+    def hurried(self, clips: int, random: Random) -> Iterator[Clip]:
+        """Yield brisk singing, if the bank has real singers."""
+        sources = self._bank.sources.get("singing", [])
+        if not all(source.name.startswith(UNFIT_SOURCES) for source in sources):
+            for _ in range(clips):
+                yield singing_clip(hurry(random_voice(self._bank, "singing", random), random))
 
     def rapped(self, clips: int, random: Random) -> Iterator[Clip]:
         """Yield rap over drums, which counts as singing."""

@@ -26,7 +26,8 @@ def voices(folder: Path, random: list[Random]) -> Sources:
     """Return the sources made from the bank's talk, each as its kind, name and clips."""
     speakers = Voices(Bank(folder), random[2])
     return [
-        ("singing", "sung", speakers.sung(800, random[3])),
+        ("singing", "sung", speakers.sung(1600, random[3])),
+        ("singing", "sung-briskly", speakers.hurried(400, random[9])),
         ("speech", "vocoded", speakers.declaimed(1500, random[4])),
         ("speech", "vocoded-hesitant", speakers.hesitant(400, random[5])),
         ("rap", "rapped", speakers.rapped(250, random[6])),
@@ -44,7 +45,7 @@ PARTS = {"instruments": instruments_and_machines, "voices": voices}
 @click.option("--seed", default=0)
 def main(bank: Path, part: str, seed: int) -> None:
     """Add one PART's sources to BANK."""
-    for kind, name, clips in PARTS[part](bank, np.random.default_rng(seed).spawn(9)):
+    for kind, name, clips in PARTS[part](bank, np.random.default_rng(seed).spawn(10)):
         if not is_stored(bank, kind, name):
             store(bank, kind, name, clips)
 

@@ -26,12 +26,12 @@ from smseg.features.network.frontend import HOP, RATE
 WHISPER, LAYERS = "openai/whisper-base", (2, 4, 6)
 # In frames of 20 ms, which are Whisper's too. A state is kept for each cell of frames.
 PIECE, SHORTEST_PIECE, CELL = 480, 48, 12
-MINUTES_PER_SOURCE = {"effect": 6, "speech": 7, "song": 60, "singing": 2, "music": 0.5}
+MINUTES_PER_SOURCE = {"effect": 15, "speech": 7, "song": 60, "singing": 5, "music": 0.5}
 MORE_MINUTES = {
-    **dict.fromkeys(("berklee", "commonvoice"), 45),
-    **dict.fromkeys(("yellowstone", "cdda", "soundfxlibrary", "vocoded", "apollo"), 18),
-    **dict.fromkeys(("procedural", "people", "antum-sounds", "librispeech_notext"), 12),
-    **dict.fromkeys(("songs", "scratch", "gearhead"), 12),
+    **dict.fromkeys(("berklee", "commonvoice"), 55),
+    **dict.fromkeys(("yellowstone", "procedural"), 30),
+    **dict.fromkeys(("cdda", "vocoded", "apollo"), 18),
+    **dict.fromkeys(("librispeech_notext", "songs", "scratch", "gearhead"), 12),
 }
 # Children, and cartoon voices whose speed was changed, are left out of the voice tier.
 SEXLESS_SOURCES = ("young", "hedgewars", "ktuberling", "tuxpaint")

@@ -19,6 +19,7 @@ from smseg.labels.evaluation import score_pairs
 SHARES = {SPEECH: 0.36, MUSIC: 0.36, BOTH: 0.1, EFFECT: 0.18}
 EXCERPTS, FILES = 400, 150
 LEVEL = -23  # dBFS
+CHOIR = "dagstuhl"
 FRAME_SECONDS = HOP / RATE
 
 
@@ -99,6 +100,17 @@ def files_without_talk(studio: Studio) -> Iterator[Case]:
         yield _marked(labelled(clip, MUSIC), TALK, "utterance")
 
 
+def solo_voices(studio: Studio) -> Iterator[Case]:
+    """Yield 3.5 to 10 s of a singer or a speaker alone, in turn, recorded alike."""
+    singers = [source for source in studio.bank.sources.get("singing", []) if source.name != CHOIR]
+    for source in singers:
+        for label in (MUSIC, SPEECH) * FILES:
+            dry = studio.track(source, 1.3) if label == MUSIC else studio.take("speech", 1.2, 0.5)
+            frames = studio.random.integers(175, FRAMES)
+            samples = studio.surrounded(studio.recorded(dry), 0, 0, -15).samples[: frames * HOP]
+            yield Case(levelled(samples, LEVEL), as_segments(np.full(frames, label), CLASSES))
+
+
 def _turn(studio: Studio, source: Source, male: bool) -> Clip:
     clips = [clip for clip in source.clips if clip.marks[0, MALE] == male]
     speaker = Source(source.name, [clips[studio.random.integers(len(clips))]])
@@ -151,6 +163,7 @@ def validation_sets(bank: Path) -> dict[str, tuple[str, list[Case]]]:
         "turns": ("voice", list(turns(studio))),
         "songs": ("singing", list(songs(studio))),
         "singers over bands": ("singing", list(singers_over_bands(studio))),
+        "solo voices": ("class", list(solo_voices(studio))),
     }
 
 
