@@ -4,10 +4,7 @@ A stage yields exactly one block for each block it takes, so branches of a strea
 Its rows never depend on how the input was cut into blocks.
 """
 
-import queue
-import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
 from itertools import tee
 from typing import NamedTuple, TypeVar
 
@@ -16,9 +13,6 @@ import numpy as np
 from smseg.arrays import Floats
 
 Item = TypeVar("Item")
-# Between threads: an item in a list, an empty list at the end, or what went wrong.
-Handover = queue.Queue[list[Item] | BaseException]
-BLOCKS_AHEAD = 2
 ROUNDING = 1e-6  # added to counts of rows that floats leave just short of a whole number
 
 # Once glibc has freed this much at once, it reuses smaller blocks instead of mapping them anew.
@@ -45,11 +39,13 @@ def chunked(
     chunk: int,
     stride: int = 1,
     context: tuple[int, int] = (0, 0),
+    is_padded: bool = False,
 ) -> Blocks:
     """Yield a row for every whole `stride` of input rows, and at least one, `chunk` at a time.
 
     `compute` always gets the same shape, since float32 products round differently in others:
     `chunk * stride` rows with `context` before and after, zero beyond the recording's ends.
+    If the stream `is_padded`, it begins and ends with that context itself.
     """
     before, after = context
     span = before + chunk * stride + after
@@ -59,8 +55,9 @@ def chunked(
     for block in blocks:
         fresh = block.rows
         if held is None:
-            held = np.zeros((before, *fresh.shape[1:]), fresh.dtype)
-        known = (len(held) + len(fresh) - before - (0 if block.last else after)) // stride
+            held = np.zeros((0 if is_padded else before, *fresh.shape[1:]), fresh.dtype)
+        reserved = after if is_padded or not block.last else 0
+        known = (len(held) + len(fresh) - before - reserved) // stride
         if block.last and not done:
             known = max(known, 1)
         if not (block.last or block.waiting):
@@ -93,6 +90,18 @@ def _padded(rows: Floats, length: int) -> Floats:
     padded = np.zeros((length, *rows.shape[1:]), rows.dtype)
     padded[: len(rows)] = rows
     return padded
+
+
+def with_zeros_around(blocks: Blocks, stride: int) -> Blocks:
+    """Yield a stream between two `stride`s of zero rows. One shorter than that is filled up."""
+    total = 0
+    for index, block in enumerate(blocks):
+        total += len(block.rows)
+        before = 0 if index else stride
+        after = stride + max(stride - total, 0) if block.last else 0
+        if before or after:
+            block = block._replace(rows=np.pad(block.rows, ((before, after), (0, 0))))
+        yield block
 
 
 def branch(blocks: Iterator[Item], count: int) -> list[Iterator[Item]]:
@@ -143,74 +152,3 @@ def row_by_row(compute: Callable[[Floats], Floats], rows: Floats, first: int, ch
     padded = np.zeros((max(-(-(lead + len(rows)) // chunk), 1), chunk, rows.shape[1]), rows.dtype)
     padded.reshape(-1, rows.shape[1])[lead : lead + len(rows)] = rows
     return np.concatenate([compute(part) for part in padded])[lead : lead + len(rows)]
-
-
-class Threads:
-    """Runs the stages of one stream in threads of their own, at most `cores` of them at a time.
-
-    Whichever stage is the heaviest, the others then share the cores that it leaves.
-    """
-
-    def __init__(self, cores: int) -> None:
-        self.cores = cores
-        self._spare = threading.Semaphore(cores - 1)  # the calling thread has a core already
-
-    @contextmanager
-    def _lending(self, will_wait: bool) -> Iterator[None]:
-        if not will_wait:
-            yield
-            return
-        self._spare.release()
-        try:
-            yield
-        finally:
-            self._spare.acquire()
-
-    def _fill(
-        self, items: Iterable[Item], ready: Handover[Item], abandoned: threading.Event
-    ) -> None:
-        with self._spare:
-            last: list[Item] | BaseException = []
-            try:
-                for item in items:
-                    with self._lending(ready.full()):
-                        ready.put([item])
-                    if abandoned.is_set():
-                        return
-            except BaseException as error:
-                last = error
-        ready.put(last)
-
-    def _ahead(self, items: Iterable[Item]) -> Iterator[Item]:
-        ready: Handover[Item] = queue.Queue(BLOCKS_AHEAD)
-        abandoned = threading.Event()
-        threading.Thread(target=self._fill, args=(items, ready, abandoned), daemon=True).start()
-        try:
-            while True:
-                with self._lending(ready.empty()):
-                    entry = ready.get()
-                if isinstance(entry, BaseException):
-                    raise entry
-                if not entry:
-                    return
-                yield entry[0]
-        finally:
-            abandoned.set()
-            self._spare.release()  # so that the thread can run to its end
-            while not ready.empty():
-                ready.get()
-
-    def ahead(self, items: Iterable[Item]) -> Iterator[Item]:
-        """Return the items, now made in a thread that runs a little ahead of their reader."""
-        return self._ahead(items) if self.cores > 1 else iter(items)
-
-    def all_ahead(self, streams: list[Blocks]) -> list[Blocks]:
-        """Return branches of a stream, now made together in such a thread."""
-
-        def only(index: int, groups: Iterator[tuple[Block, ...]]) -> Blocks:
-            return (group[index] for group in groups)
-
-        if self.cores == 1:
-            return streams
-        copies = branch(self._ahead(zip(*streams, strict=True)), len(streams))
-        return [only(index, copy) for index, copy in enumerate(copies)]

@@ -68,6 +68,14 @@ def test_a_bare_stereo_array_is_one_recording(samples):
     assert smseg.classify(stereo, RATE)[-1].end == 5
 
 
+def test_a_list_of_samples_is_one_recording(samples):
+    sound = samples[:RATE] / 32768
+    assert smseg.classify(sound.tolist(), RATE) == smseg.classify(sound, RATE)
+    for call, field in ((smseg.probabilities, "values"), (smseg.extract, "rows")):
+        found, wanted = (getattr(call(given, RATE), field) for given in (sound.tolist(), sound))
+        np.testing.assert_array_equal(found, wanted)
+
+
 def test_open_files_are_audio_and_stay_open(show, clean):
     with zipfile.ZipFile("a.zip", "w") as archive:
         archive.write(show, "show.wav")

@@ -13,8 +13,8 @@ from smseg.audio.mono import mono_blocks
 from smseg.audio.sound import Sound
 from smseg.decoding.viterbi import Viterbi
 from smseg.features import FEATURE_SETS
+from smseg.io.threads import Threads
 from smseg.models.extractors import load_extractor
-from smseg.stream import Threads
 
 seeds = st.integers(0, 2**32 - 1)
 

@@ -10,7 +10,7 @@ from scenes import Scene, Studio
 from smseg.arrays import Floats, Integers
 from smseg.features.network import frontend
 from smseg.features.network.frontend import BANDS, FRAMES_PER_STEP, STEADY_BANDS
-from smseg.features.network.layers import STEM_CONTEXT, stem_input
+from smseg.features.network.layers import LOWER_CONTEXT, UPPER_REACH, stem_input
 
 STEPS_PER_BATCH = 1920
 # How often a batch is of programmes of each length, in steps. Short ones stand for short files.
@@ -63,7 +63,8 @@ def hush(excerpt: Excerpt, random: Random) -> None:
 
 def network_input(frames: Floats) -> Floats:
     """Return (frames and context, BANDS, 3) for a whole recording's band frames."""
-    return stem_input(np.pad(frames, (STEM_CONTEXT, (0, 0))))
+    context = np.add(LOWER_CONTEXT, UPPER_REACH * FRAMES_PER_STEP)
+    return stem_input(np.pad(frames, (context, (0, 0))))
 
 
 class Programmes:

@@ -14,7 +14,6 @@ from smseg.api.arguments import (
     Path,
     Settled,
     TierNames,
-    as_file,
     as_model,
     as_path,
     is_file,
@@ -25,11 +24,12 @@ from smseg.api.arguments import (
     tier_names,
 )
 from smseg.api.running import (
+    as_one_array,
     batch_results,
-    check_one_file,
     each_on_one_blas_thread,
+    features_of,
     one_blas_thread,
-    sounds_in,
+    one_file,
     warn_of_damage,
 )
 from smseg.audio.memory import Samples
@@ -40,7 +40,7 @@ from smseg.features.memory import Features
 from smseg.io.paths import is_audio, is_features
 from smseg.jobs.batch.options import BatchOptions
 from smseg.jobs.classify import CollectTiers, Labeller
-from smseg.jobs.recordings import check_unused, recording_of, recordings_in
+from smseg.jobs.recordings import check_unused, recordings_in
 from smseg.labels.segments import Row, Segment, Tiers
 from smseg.models.model import DEFAULT, Model
 
@@ -57,7 +57,7 @@ def _prepared(
 
 @contextmanager
 def _recording(
-    audio: Audio, rate: int | None, labeller: Labeller, options: Settled
+    audio: object, rate: int | None, labeller: Labeller, options: Settled
 ) -> Iterator[Recording]:
     extractor, (reading, _, cores) = labeller.model.extractor, options
     if isinstance(audio, Features):
@@ -65,13 +65,13 @@ def _recording(
             check_unused(reading)
             yield audio.recording()
     elif is_file(audio):
-        check_one_file(audio)
-        with recordings_in(as_file(audio), extractor, reading, warn_of_damage, cores) as found:
+        with recordings_in(one_file(audio), extractor, reading, warn_of_damage, cores) as found:
             if len(found) > 1:
                 raise Fault("holds several recordings; use classify_many or load_features")
             yield found[0]
     else:
-        yield recording_of(*sounds_in(audio, rate, reading), extractor, reading, cores)
+        with features_of(audio, rate, extractor, options) as recording:
+            yield recording
 
 
 @overload
@@ -105,9 +105,7 @@ def classify(
     For a list of tiers, or for "all", return a dict of them by tier.
     """
     labeller, checked = _prepared(model, tier, options)
-    # A list of numbers, or of frames, is one array and not chunks.
-    whole: Any = [audio] if isinstance(audio, list | tuple) else audio
-    with one_blas_thread(), _recording(whole, rate, labeller, checked) as recording:
+    with one_blas_thread(), _recording(as_one_array(audio), rate, labeller, checked) as recording:
         return shaped(labeller.tiers_of(recording), tier)
 
 
@@ -168,6 +166,6 @@ def probabilities(
 ) -> Probabilities:
     """Return every label's probability at every step, as `smseg classify -f frames` prints it."""
     labeller, checked = _prepared(model, tier, options)
-    with one_blas_thread(), _recording(audio, rate, labeller, checked) as recording:
+    with one_blas_thread(), _recording(as_one_array(audio), rate, labeller, checked) as recording:
         values, classes, starts, ends = zip(*labeller.probabilities(recording), strict=True)
     return Probabilities(np.vstack(values), classes[0], np.hstack(starts), np.hstack(ends))

@@ -1,7 +1,7 @@
 """Making and loading features from Python."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, Unpack
+from typing import Unpack
 
 from smseg.api.arguments import (
     File,
@@ -15,7 +15,7 @@ from smseg.api.arguments import (
     tier_names,
 )
 from smseg.api.labels import Labels, tiers_for
-from smseg.api.running import batch_results, one_blas_thread, sounds_in
+from smseg.api.running import as_one_array, batch_results, features_of, one_blas_thread
 from smseg.audio.memory import Samples
 from smseg.errors import OptionError
 from smseg.features import set_names
@@ -26,7 +26,6 @@ from smseg.io.paths import is_audio
 from smseg.io.source import PathOrFile
 from smseg.jobs.batch.options import BatchOptions
 from smseg.jobs.extract import Extract, for_training, labelled_jobs, with_labels
-from smseg.jobs.recordings import recording_of
 from smseg.jobs.train import feature_files
 from smseg.labels.options import LabelOptions
 from smseg.labels.reading import LabelSet
@@ -41,6 +40,10 @@ def _extractor(
     return load_extractor(
         set_names(listed(sets) if not isinstance(sets, str) else sets), paths, flux_delta
     )
+
+
+def _label_options(tier: TierNames) -> LabelOptions:
+    return for_training(LabelOptions(tier_names(tier)))
 
 
 def _one_class(label: str | None, labels: object) -> str | None:
@@ -64,17 +67,11 @@ def extract(
     **options: Unpack[Options],
 ) -> Features:
     """Return features, with `labels` from a file or as rows, or one `label` for all the audio."""
-    (reading, _, cores), one_class = settled(options), _one_class(label, labels)
-    whole: Any = [audio] if isinstance(audio, list | tuple) else audio
-    name, sounds = sounds_in(whole, rate, reading)
-    recording = recording_of(name, sounds, _extractor(sets, extractors, flux_delta), reading, cores)
-    given = (
-        one_class
-        if labels is None
-        else tiers_for(labels, name, for_training(LabelOptions(tier_names(tier))))
-    )
-    with one_blas_thread():
-        return Features.of(with_labels(recording, given, reading.end))
+    checked, one_class = settled(options), _one_class(label, labels)
+    extractor = _extractor(sets, extractors, flux_delta)
+    with one_blas_thread(), features_of(as_one_array(audio), rate, extractor, checked) as found:
+        given = one_class if labels is None else tiers_for(labels, found.path, _label_options(tier))
+        return Features.of(with_labels(found, given, checked.reading.end))
 
 
 def _recordings_in(file: PathOrFile) -> Iterator[Features]:
@@ -101,11 +98,7 @@ def extract_many(
     batch = BatchOptions(tuple(map(as_path, listed(inputs))))
     jobs = [job._replace(labels=one_class) for job in batch.find(is_audio)] if batch.inputs else []
     if labels is not None:
-        jobs = labelled_jobs(
-            jobs,
-            LabelSet(as_path(labels), for_training(LabelOptions(tier_names(tier)))),
-            batch.is_plural,
-        )
+        jobs = labelled_jobs(jobs, LabelSet(as_path(labels), _label_options(tier)), batch.is_plural)
     return batch_results(task, jobs, checked, _recordings_in)
 
 

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from typing import TypeVar
 
@@ -11,13 +11,17 @@ from threadpoolctl import ThreadpoolController
 
 from smseg.api.arguments import File, Settled, as_file, is_file
 from smseg.audio import reader
-from smseg.audio.memory import Samples, sounds_of
+from smseg.audio.memory import sounds_of
 from smseg.audio.options import ReadOptions
 from smseg.audio.sound import Sound
 from smseg.errors import DamageWarning, Fault, SmsegError, blame
-from smseg.io.source import name_of
+from smseg.features.extractor import Extractor
+from smseg.features.files import Recording
+from smseg.io.source import PathOrFile, name_of
+from smseg.io.threads import Threads
 from smseg.jobs.batch.run import results
 from smseg.jobs.batch.task import Job, Task
+from smseg.jobs.recordings import recording_in, recording_of
 
 ARRAY = "the array"
 Item = TypeVar("Item")
@@ -49,33 +53,42 @@ def warn_of_damage(message: str) -> None:
     warnings.warn(message, DamageWarning, stacklevel=1)
 
 
-def check_one_file(audio: File) -> None:
-    """Refuse a folder."""
+def one_file(audio: File) -> PathOrFile:
+    """Return a path or an open file. A folder is refused."""
     file = as_file(audio)
     with blame(name_of(file)):
         if isinstance(file, str) and os.path.isdir(file):
             raise Fault("is a folder; use classify_many or extract_many")
+    return file
 
 
-def sounds_in(
-    audio: File | Samples | Iterable[Samples], rate: int | None, reading: ReadOptions
-) -> tuple[str, Iterator[Sound]]:
-    """Return what to call a file, an array or an iterable of arrays, and its sound."""
+def _array_sounds(audio: object, rate: int | None, reading: ReadOptions) -> Iterator[Sound]:
+    with blame(ARRAY):
+        stored = sounds_of(audio, rate)  # type: ignore[arg-type]
+        yield from reader.read(stored, reading, reader.named(ARRAY, warn_of_damage))
+
+
+def as_one_array(audio: Item) -> Item | list[Item]:
+    """Return `audio` such that a list of numbers, or of frames, is one array and not chunks."""
+    return [audio] if isinstance(audio, list | tuple) else audio
+
+
+@contextmanager
+def features_of(
+    audio: object, rate: int | None, extractor: Extractor, options: Settled
+) -> Iterator[Recording]:
+    """Yield the features of a file of audio, an array or an iterable of arrays."""
+    reading, _, cores = options
     if is_file(audio):
-        check_one_file(audio)
-        file = as_file(audio)
-        return name_of(file), reader.read_file(file, reading, warn_of_damage)
+        with recording_in(one_file(audio), extractor, reading, warn_of_damage, cores) as recording:
+            yield recording
+        return
     if isinstance(audio, bytes) or not (isinstance(audio, Iterable) or hasattr(audio, "__array__")):
         raise SmsegError(
             f"audio must be a path, an open file or an array, not {type(audio).__name__}"
         )
-
-    def sounds() -> Iterator[Sound]:
-        with blame(ARRAY):
-            stored = sounds_of(audio, rate)  # type: ignore[arg-type]
-            yield from reader.read(stored, reading, reader.named(ARRAY, warn_of_damage))
-
-    return ARRAY, sounds()
+    sounds = _array_sounds(audio, rate, reading)
+    yield recording_of(ARRAY, sounds, extractor, reading, Threads(cores))
 
 
 def batch_results(

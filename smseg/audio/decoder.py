@@ -44,7 +44,8 @@ def _sound(frame: av.AudioFrame, waiting: bool = False) -> Sound:
         samples = (samples.astype(np.int16) - 128) << 8
     elif samples.dtype == np.int64:
         samples = (samples >> 32).astype(np.int32)
-    return Sound(samples, frame.rate, names.index("LFE") if "LFE" in names else None, waiting)
+    bass_channel = names.index("LFE") if "LFE" in names else None
+    return Sound(samples, frame.rate, bass_channel, waiting, is_decoded=True)
 
 
 def _drained(fifo: av.AudioFifo, waiting: bool = False) -> Iterator[Sound]:

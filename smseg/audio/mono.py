@@ -109,17 +109,17 @@ class Downmix:
         return mixed.ravel()
 
 
-def _mixed(sounds: Iterable[Sound]) -> Iterator[tuple[Floats, int, bool]]:
-    """Yield mono samples, their rate, and whether live input has paused."""
+def mixed_down(sounds: Iterable[Sound]) -> Iterator[Sound]:
+    """Yield the sounds as one channel of float32. Mixing those down again changes nothing."""
     downmix = None
     for sound in sounds:
         if downmix and not downmix.takes(sound):
-            yield downmix.finish(), downmix.rate, False
+            yield Sound(downmix.finish()[:, None], downmix.rate)
             downmix = None
         downmix = downmix or Downmix(sound)
-        yield downmix.push(sound), sound.rate, sound.waiting
+        yield Sound(downmix.push(sound)[:, None], sound.rate, waiting=sound.waiting)
     if downmix:
-        yield downmix.finish(), downmix.rate, False
+        yield Sound(downmix.finish()[:, None], downmix.rate)
 
 
 def mono_blocks(sounds: Iterable[Sound], start: float = 0) -> Blocks:
@@ -137,7 +137,8 @@ def mono_blocks(sounds: Iterable[Sound], start: float = 0) -> Blocks:
         sent = count
         return Block(samples, start + count / rate, last, waiting, rate)
 
-    for samples, new_rate, waiting in _mixed(sounds):
+    for sound in mixed_down(sounds):
+        samples, new_rate, waiting = sound.samples[:, 0], sound.rate, sound.waiting
         if rate and new_rate != rate:
             yield block()
             start, count, sent = start + count / rate, 0, 0

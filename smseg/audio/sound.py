@@ -23,6 +23,7 @@ class Sound(NamedTuple):
     rate: int  # Hz
     bass_channel: int | None = None  # a surround mix's LFE
     waiting: bool = False  # live input has paused after these samples
+    is_decoded: bool = False  # by FFmpeg, which is about as much work as all that follows
 
 
 def check_limits(rate: int, channels: int) -> None:

@@ -14,7 +14,7 @@ from smseg.models.classifiers import implementation
 from smseg.models.tier import SILENCE, Tier
 from smseg.stream import row_by_row
 
-CHUNK = 128
+CHUNK = 256
 
 
 class Scores(NamedTuple):

@@ -13,7 +13,8 @@ from smseg.audio.mono import resample
 from smseg.features import FEATURE_SETS
 from smseg.features.signature import Parameters, Signature, digest
 from smseg.features.spectra import energies
-from smseg.stream import Blocks, Stage, Threads, aligned, branch, chunked
+from smseg.io.threads import Threads
+from smseg.stream import Blocks, Stage, aligned, branch, chunked
 
 BLOCKS_AT_ONCE = 6
 LEVEL_CHUNK = 1 << 16  # samples
@@ -91,11 +92,10 @@ class Extractor:
         return [*streams, self._levels(for_levels, wanted[-1])]
 
     def steps(self, samples: Blocks, threads: Threads) -> Iterator[Steps]:
-        """Yield the features of mono `samples`, a block for each block."""
+        """Yield a block of features for each of mono `samples`. First stages run ahead."""
         first = next(samples)
         streams = self._first_stages(chain([first], samples))
-        # Other rates are mostly compressed, and decoding them keeps a second core busy.
-        if not first.last and (threads.cores > 2 or first.rate == self._entries[0].rate):
+        if not first.last:
             streams = threads.all_ahead(streams)
         for index, stages in enumerate(self._stages):
             for stage in stages[1:]:

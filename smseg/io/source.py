@@ -220,10 +220,15 @@ class Source(io.RawIOBase):
             return True
         return bool(poll.poll(1000 * seconds))
 
+    @property
+    def is_own_file(self) -> bool:
+        """Whether it is a file on disk that was opened here, by its name."""
+        return self.is_file and self._owns_file and self.name != "-"
+
     @contextmanager
     def on_disk(self) -> Iterator["Source"]:
         """Give a Source whose `name` can be opened again: this one, or a temporary copy."""
-        if self.is_file and self._owns_file and self.name != "-":
+        if self.is_own_file:
             yield self
             return
         import tempfile

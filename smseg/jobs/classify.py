@@ -15,6 +15,7 @@ from smseg.errors import Fault, OptionError
 from smseg.features.files import Recording
 from smseg.io.output import write_text
 from smseg.io.paths import name_recordings
+from smseg.io.threads import Threads
 from smseg.jobs.batch.task import Job, Part, Task, Work
 from smseg.jobs.recordings import recording_of, recordings_in
 from smseg.labels.formats import FORMATS, Labelling, Style, changes
@@ -78,7 +79,7 @@ class Labeller:
     def label(self, sounds: Iterable[Sound], start: float = 0, cores: int = 1) -> Tiers:
         """Return the segments, by tier, of sounds that begin `start` seconds into a recording."""
         extractor, reading = self.model.extractor, ReadOptions(start=start)
-        return self.tiers_of(recording_of("", sounds, extractor, reading, cores))
+        return self.tiers_of(recording_of("", sounds, extractor, reading, Threads(cores)))
 
 
 @dataclass

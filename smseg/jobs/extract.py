@@ -7,12 +7,11 @@ from itertools import chain
 from typing import BinaryIO
 
 from smseg.audio.options import ReadOptions
-from smseg.audio.reader import read_file
 from smseg.errors import SmsegError, blame
 from smseg.features.extractor import Extractor, Steps
 from smseg.features.files import Recording, read_features, write_features
 from smseg.jobs.batch.task import Job, Task, Work
-from smseg.jobs.recordings import recording_of
+from smseg.jobs.recordings import recording_in
 from smseg.labels.options import LabelOptions
 from smseg.labels.reading import LabelSet
 from smseg.labels.segments import ALL_TIERS, Segment, Tiers, check_fit
@@ -67,9 +66,8 @@ class Extract(Task):
     def __call__(self, job: Job, work: Work) -> None:
         """Write the features of one recording."""
         assert not isinstance(job.labels, SmsegError)  # the batch fails such a job itself
-        sounds = read_file(job.path, self.reading, work.warn)
-        recording = recording_of(job.path, sounds, self.extractor, self.reading, work.cores)
-        write_features(work.file, [with_labels(recording, job.labels, self.reading.end)])
+        with recording_in(job.path, self.extractor, self.reading, work.warn, work.cores) as found:
+            write_features(work.file, [with_labels(found, job.labels, self.reading.end)])
 
     def merge(self, paths: Iterable[str], file: BinaryIO) -> None:
         """Join the jobs' feature files into one."""

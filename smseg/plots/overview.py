@@ -13,9 +13,10 @@ from smseg.decoding.options import DecodeOptions
 from smseg.decoding.probabilities import label_probabilities
 from smseg.decoding.scores import ScoredBlock
 from smseg.features.spectra import mel_filters, power, spectrum
+from smseg.io.threads import Threads
 from smseg.labels.segments import Tiers
 from smseg.models.model import Model
-from smseg.stream import Threads, branch, chunked
+from smseg.stream import branch, chunked
 
 RATE, FRAME, HOP, BANDS = 16000, 512, 160, 96
 LOW, HIGH = 60, 8000

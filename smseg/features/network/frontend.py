@@ -85,11 +85,13 @@ def normalise(frames: Floats) -> Floats:
     """
     steps = frames.reshape(-1, FRAMES_PER_STEP, frames.shape[1])
     powers = steps[..., :BANDS]
-    level = _running_mean(powers.mean((1, 2)), LEVEL_BEFORE + 1 + LEVEL_AFTER) + ABSOLUTE_FLOOR
+    # On such shapes einsum takes a third of the time of a mean.
+    step_powers = np.einsum("sfb->s", powers) / (FRAMES_PER_STEP * BANDS)
+    level = _running_mean(step_powers, LEVEL_BEFORE + 1 + LEVEL_AFTER) + ABSOLUTE_FLOOR
     relative = powers[LEVEL_BEFORE:-LEVEL_AFTER] / level[:, None, None]
     relative += RELATIVE_FLOOR
     np.log(relative, out=relative)
-    band_means = _running_mean(relative.mean(1), 2 * BAND_REACH + 1)
+    band_means = _running_mean(np.einsum("sfb->sb", relative) / FRAMES_PER_STEP, 2 * BAND_REACH + 1)
     relative = relative[BAND_REACH:-BAND_REACH]
     channels = np.zeros((*relative.shape, 3), np.float32)
     channels[..., 0] = relative

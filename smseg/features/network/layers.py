@@ -13,23 +13,24 @@ from smseg.features.network.frontend import FRAMES_PER_STEP
 from smseg.stream import Blocks, chunked
 
 STEM_STRIDES = ((2, 2), (2, 2), (1, 2), (1, 1))
-# Frames on each side: the stem needs 7, and gets them as whole steps.
-STEM_FRAMES, STEM_STEPS = 7, 2
-STEM_CONTEXT = (
-    (frontend.STEPS_BEFORE + STEM_STEPS) * FRAMES_PER_STEP,
-    (frontend.STEPS_AFTER + STEM_STEPS) * FRAMES_PER_STEP,
+LOWER_LAYERS = 2
+# On each side, the lower layers need frames, which they get as a whole step, and the upper a step.
+LOWER_FRAMES, UPPER_REACH = 3, 1
+LOWER_CONTEXT = (
+    (frontend.STEPS_BEFORE + 1) * FRAMES_PER_STEP,
+    (frontend.STEPS_AFTER + 1) * FRAMES_PER_STEP,
 )
-STEM_CHUNK, CONTEXT_CHUNK = 128, 128
+CHUNK = 128
 
 
 def stem_input(frames: Floats) -> Floats:
-    """Return (frames, bands, 3), from band frames that include STEM_CONTEXT."""
-    spare = STEM_STEPS * FRAMES_PER_STEP - STEM_FRAMES
+    """Return (frames, bands, 3), from band frames that include LOWER_CONTEXT."""
+    spare = FRAMES_PER_STEP - LOWER_FRAMES
     return frontend.normalise(frames)[spare:-spare]
 
 
 class Network:
-    """A stage from band frames to the last layer's values, (steps, width)."""
+    """Its layers, in three parts, so that two cores can share them."""
 
     def __init__(self, weights: Arrays) -> None:
         self._weights = weights
@@ -56,24 +57,37 @@ class Network:
             output += bias
         return output
 
-    def _stem(self, frames: Floats) -> Floats:
+    def _convolve(self, index: int, planes: Floats) -> Floats:
+        time_stride, band_stride = STEM_STRIDES[index]
+        height, width, depth, _ = self._weights[f"stem{index}.kernel"].shape
+        times = (len(planes) - height) // time_stride + 1
+        bands = (planes.shape[1] - width) // band_stride + 1
+        per_time, per_band, _ = planes.strides
+        # Each run of bands is viewed as one item, which numpy copies in a single move.
+        runs = np.ndarray(
+            (times, bands, height),
+            f"V{width * depth * planes.itemsize}",
+            planes,
+            strides=(time_stride * per_time, band_stride * per_band, per_time),
+        )
+        patches = runs.copy().view(np.float32)
+        is_last = index == len(STEM_STRIDES) - 1
+        output = self._layer(f"stem{index}", patches, times * bands, add_bias=is_last)
+        return output.reshape(times, bands, -1)
+
+    def lower_stem(self, frames: Floats) -> Floats:
+        """Return (CHUNK, values), from as many steps of band frames with their LOWER_CONTEXT."""
         planes = stem_input(frames)
-        for index, (time_stride, band_stride) in enumerate(STEM_STRIDES):
-            height, width, depth, _ = self._weights[f"stem{index}.kernel"].shape
-            times = (len(planes) - height) // time_stride + 1
-            bands = (planes.shape[1] - width) // band_stride + 1
-            per_time, per_band, _ = planes.strides
-            # Each run of bands is viewed as one item, which numpy copies in a single move.
-            runs = np.ndarray(
-                (times, bands, height),
-                f"V{width * depth * planes.itemsize}",
-                planes,
-                strides=(time_stride * per_time, band_stride * per_band, per_time),
-            )
-            patches = runs.copy().view(np.float32)
-            is_last = index == len(STEM_STRIDES) - 1
-            planes = self._layer(f"stem{index}", patches, times * bands, add_bias=is_last)
-            planes = planes.reshape(times, bands, -1)
+        for index in range(LOWER_LAYERS):
+            planes = self._convolve(index, planes)
+        return planes.reshape(CHUNK, -1)
+
+    def upper_stem(self, rows: Floats) -> Floats:
+        """Return (CHUNK, width), from the lower stem's rows with UPPER_REACH more on each side."""
+        depth = self._weights[f"stem{LOWER_LAYERS}.kernel"].shape[2]
+        planes = np.ascontiguousarray(rows).reshape(len(rows), -1, depth)
+        for index in range(LOWER_LAYERS, len(STEM_STRIDES)):
+            planes = self._convolve(index, planes)
         return planes[:, 0]
 
     def _context(self, index: int, dilation: int, rows: Floats) -> Floats:
@@ -83,9 +97,9 @@ class Network:
         output += centre
         return output
 
-    def __call__(self, frames: Blocks) -> Blocks:
-        rows = chunked(frames, self._stem, STEM_CHUNK, FRAMES_PER_STEP, STEM_CONTEXT)
+    def in_context(self, rows: Blocks) -> Blocks:
+        """Return a stream of the last layer's values, (steps, width), from the upper stem's."""
         for index, dilation in enumerate(self._weights["dilations"].tolist()):
             layer = partial(self._context, index, dilation)
-            rows = chunked(rows, layer, CONTEXT_CHUNK, context=(dilation, dilation))
+            rows = chunked(rows, layer, CHUNK, context=(dilation, dilation))
         return rows

@@ -14,8 +14,9 @@ WINDOW_LOSS = 16 / 3
 CHUNK = 128
 
 
-def _levels(frames: Floats) -> Floats:
-    powers = np.einsum("sfb->s", frames.reshape(CHUNK, FRAMES_PER_STEP, -1)[..., :BANDS])
+def step_levels(frames: Floats) -> Floats:
+    """Return the mean square of each step of band frames, (steps, 1)."""
+    powers = np.einsum("sfb->s", frames.reshape(-1, FRAMES_PER_STEP, frames.shape[1])[..., :BANDS])
     # Above zero, so that digital silence differs from the padding beyond the recording.
     levels: Floats = powers[:, None] * (WINDOW_LOSS / FRAMES_PER_STEP) + 1e-20
     return levels
@@ -33,7 +34,6 @@ def _quiet(rows: Floats) -> Floats:
     return covered
 
 
-def quietness(frames: Blocks) -> Blocks:
-    """Return a stream of one column: 1 within silence, else 0."""
-    levels = chunked(frames, _levels, CHUNK, FRAMES_PER_STEP)
+def quietness(levels: Blocks) -> Blocks:
+    """Return a stream of one column: 1 within silence, else 0. It takes one of `step_levels`."""
     return chunked(levels, _quiet, CHUNK, context=(2 * REACH, 2 * REACH))

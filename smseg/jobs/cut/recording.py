@@ -15,12 +15,12 @@ from smseg.audio.writing.origin import probe
 from smseg.audio.writing.picture import PictureReader
 from smseg.errors import Fault, blame
 from smseg.io.source import PathOrFile, Source, name_of
+from smseg.io.threads import Threads
 from smseg.jobs.cut.excerpts import ROUNDING, excerpts
 from smseg.jobs.cut.options import CutOptions
 from smseg.labels.segments import Segment, Tiers, check_fit
 from smseg.labels.spans import UNLABELLED, spans
 from smseg.labels.stretches import Stretch
-from smseg.stream import Threads
 
 if TYPE_CHECKING:
     from smseg.jobs.classify import Labeller
