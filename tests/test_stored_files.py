@@ -39,6 +39,20 @@ def test_version_1_embeddings_get_the_labels_of_their_own_network():
     assert [s.label for s in smseg.classify(DEMO, model=fresh, start=4, end=12)] == ["one", "two"]
 
 
+def test_version_2_features_and_models_open_and_give_the_same_labels():
+    old = DATA / "embedding-v2.npz"
+    assert found(old) == [(4, 8.88, "speech", 0.838), (8.88, 12, "music", 0.87)]
+    assert found(old, tier="activity") == [
+        (4, 7.1, "utterance", 0.987),
+        (7.36, 8, "utterance", 0.983),
+    ]
+    assert found(old, tier="voice") == [(4, 8.88, "female", 0.94)]
+    adapted = smseg.train(old, base="default")
+    assert smseg.classify(DEMO, model=adapted, start=4, end=12)[0].label == "talk"
+    wanted = [(0, 8, "speech", 0.999), (8, 16, "music", 0.999)]
+    assert found(DEMO, model=DATA / "model-v2.npz", end=16) == wanted
+
+
 def test_version_1_flux_keeps_its_delta():
     wanted, old = [(0, 8, "speech", 0.612), (8, 16, "music", 0.675)], DATA / "flux-model-v1.npz"
     smseg.load_model(old).save("again.npz")
