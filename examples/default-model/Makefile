@@ -3,7 +3,7 @@ PYTHON ?= python3
 BUILD ?= build
 CORPUS ?=
 OWN ?=
-UPDATES ?= 22000
+UPDATES ?= 26000
 SCENES ?= 1500
 SEED ?= 0
 
