@@ -5,9 +5,12 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
+
+import psutil
 
 Rows = Iterator[tuple[object, ...]]
 PEERS = Path(__file__).resolve().with_name("peers")
@@ -17,17 +20,15 @@ ENVIRONMENT = {
 }
 ENVIRONMENT["PATH"] = f"{Path(sys.executable).parent}:{ENVIRONMENT['PATH']}"
 ONE_THREAD = "OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1"
+MEMORY_EVERY = 0.03  # seconds
 
 
 class Cost(NamedTuple):
-    """Seconds, and the peak memory of the largest process."""
+    """Seconds, and the peak memory of all its processes, if that was watched."""
 
     cpu: float
     wall: float
     megabytes: float
-
-    def __str__(self) -> str:
-        return f"{self.cpu:.2f} s CPU, {self.wall:.2f} s wall, {self.megabytes:.0f} MB"
 
 
 def shell(command: str) -> None:
@@ -35,20 +36,34 @@ def shell(command: str) -> None:
     subprocess.run(["bash", "-eo", "pipefail", "-c", command], env=ENVIRONMENT, check=True)
 
 
-def once(command: str, feed: str = "") -> Cost:
-    """Return one run's cost. `feed` is a command that is piped in, whose cost isn't counted."""
-    began = time.perf_counter()
+def _megabytes(root: psutil.Process) -> float:
+    """The largest process's resident memory, and what each of the others holds alone."""
+    with suppress(psutil.Error):
+        *others, largest = sorted(
+            [root, *root.children(recursive=True)], key=lambda own: own.memory_info().rss
+        )
+        return (largest.memory_info().rss + sum(p.memory_full_info().uss for p in others)) / 2**20
+    return 0
+
+
+def once(command: str, feed: str = "", memory: bool = False) -> Cost:
+    """Return one run's cost. `feed` is a command that is piped in, whose cost isn't counted.
+
+    Watching the `memory` takes some of a core, and so spoils the wall time.
+    """
+    began, peak = time.perf_counter(), 0.0
     with subprocess.Popen(["bash", "-c", feed], stdout=subprocess.PIPE) as feeder:
-        process = subprocess.Popen(
+        process = psutil.Popen(
             ["bash", "-c", command], stdin=feeder.stdout, stdout=subprocess.DEVNULL, env=ENVIRONMENT
         )
+        while memory and process.status() != psutil.STATUS_ZOMBIE:
+            peak = max(peak, _megabytes(process))
+            time.sleep(MEMORY_EVERY)
         _, status, usage = os.wait4(process.pid, 0)
         if status:
             feeder.kill()
             raise SystemExit(f"failed: {command}")
-    return Cost(
-        usage.ru_utime + usage.ru_stime, time.perf_counter() - began, usage.ru_maxrss / 1024
-    )
+    return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - began, peak)
 
 
 def compare(*commands: str | tuple[str, str], times: int = 3) -> list[Cost]:

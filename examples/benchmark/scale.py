@@ -34,7 +34,7 @@ def growth() -> Rows:
     """Yield the cost of each path on an input, and on ten times as much."""
     yield "Command", "N", "CPU s", "MB", "CPU ratio"
     for command, *inputs in GROWING:
-        short, long = (once(f"smseg {command.format(name)}") for name in inputs)
+        short, long = (once(f"smseg {command.format(name)}", memory=True) for name in inputs)
         yield (
             f"`{command.format('N')}`",
             ", ".join(inputs),
@@ -51,9 +51,12 @@ def _outputs(folder: str) -> dict[str, bytes]:
 def _piped(hours: int) -> tuple[str, str]:
     header = "head -c 40 1h.wav; printf '\\xff\\xff\\xff\\xff'"
     feed = f"{header}; for n in $(seq {hours}); do cat 1h.raw; done"
-    cost = once("smseg classify -t all -o piped.csv", feed)
+    cost = once("smseg classify -t all -o piped.csv", feed, memory=True)
     end = Path("piped.csv").read_text().splitlines()[-1].split(",")[1]
-    return f"{hours} h through a pipe, all tiers", f"{cost}; ends at {end}"
+    return (
+        f"{hours} h through a pipe, all tiers",
+        f"{cost.cpu:.2f} s CPU, {cost.megabytes:.0f} MB; ends at {end}",
+    )
 
 
 def _many_files() -> tuple[str, str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from inputs import FFMPEG
-from measuring import Rows, compare, peer, reference
+from measuring import Rows, compare, once, peer, reference
 
 ALL = "smseg classify -t all"
 PYTHON = "python -c 'import smseg, sys; {}'"
@@ -21,8 +21,12 @@ def peers() -> Rows:
         "Silero VAD, batched": peer("silero"),
     }
     slow = {"pyAudioAnalysis": peer("pyaudioanalysis"), "inaSpeechSegmenter": peer("ina")}
-    costs = compare(*(f"{command} hour/1h.wav 2> log" for command in fast.values()), times=5)
-    costs += compare(*(f"{command} hour/1h.wav 2> log" for command in slow.values()), times=1)
+    commands = [f"{command} hour/1h.wav 2> log" for command in fast.values()]
+    costs = [
+        cost._replace(megabytes=once(command, memory=True).megabytes)
+        for command, cost in zip(commands, compare(*commands, times=5), strict=True)
+    ]
+    costs += [once(f"{command} hour/1h.wav 2> log", memory=True) for command in slow.values()]
     for name, cost in zip(fast | slow, costs, strict=True):
         yield name, cost.cpu, cost.wall, round(cost.megabytes), cost.cpu / costs[0].cpu
 
@@ -53,11 +57,16 @@ def floors() -> Rows:
 
 def cores() -> Rows:
     """Yield the wall time on two cores against one."""
-    yield "Wall time, all tiers", "-j 1, s", "-j 2, s", "ratio"
-    for arguments in ("1h.wav", "stereo.mp3", "stereo.m4a", "short -d short-all --force"):
-        times = 1 if arguments.startswith("short") else 3
-        one, two = compare(*(f"{ALL} -j {n} {arguments}" for n in (1, 2)), times=times)
-        yield f"`{arguments.split()[0]}`", one.wall, two.wall, two.wall / one.wall
+    yield "Wall time, all tiers", "-j 1, s", "-j 2, s", "ratio", "-j 2, MB"
+    for name, arguments, feed, times in [
+        *((f"`{file}`", file, "", 3) for file in ("1h.wav", "stereo.mp3", "stereo.m4a")),
+        *((f"`{file}`, piped", "-", f"cat {file}", 1) for file in ("1h.wav", "stereo.mp3")),
+        ("1,000 files of 10 s", "short -d short-all --force", "", 1),
+    ]:
+        runs = [(f"{ALL} -j {n} {arguments}", feed) for n in (1, 2)]
+        one, two = compare(*runs, times=times)
+        megabytes = round(once(*runs[1], memory=True).megabytes)
+        yield name, one.wall, two.wall, two.wall / one.wall, megabytes
 
 
 def cutting() -> Rows:

@@ -11,7 +11,7 @@ def features() -> Rows:
     silero = once(f"{peer('silero')} hour/1h.wav")
     shell(f"{peer('references', 'librosa')} timbre19 10s.wav > log")  # it compiles on first use
     for name in (*FEATURE_SETS, "hzcrr,lster,flux,lsp-distance", "entropy,dynamism"):
-        ours = once(f"smseg extract -j 1 -s {name} 1h.wav")
+        ours = once(f"smseg extract -j 1 -s {name} 1h.wav", memory=True)
         is_paper_2 = name in FEATURE_SETS and FEATURE_SETS[name].rate == 22050
         theirs = is_paper_2 and once(f"{ONE_THREAD} {peer('references', 'librosa')} {name} 1h.wav")
         yield (
