@@ -160,6 +160,35 @@ def test_channels_without_a_layout_stay_apart(kind, channels):
     np.testing.assert_allclose(spectra / 3000, np.eye(channels), atol=0.2)
 
 
+@pytest.mark.parametrize("kind", ["mp3", "m4a", "ogg", "opus", "flac", "wav", "aiff", "mov"])
+@pytest.mark.parametrize("channels", [6, 7, 8])
+def test_a_recorders_fourth_track_isnt_taken_for_bass(kind, channels):
+    tracks = np.zeros((24000, channels))
+    tracks[:, 3] = np.sin(2 * np.pi * np.arange(24000) / 48) / 2
+    soundfile.write("a.wav", tracks, 48000)
+    smseg(f"cut a.wav -o b.{kind}")
+    found = read_sound(f"b.{kind}")[0]
+    assert np.abs(np.fft.rfft(found, 24000, axis=0))[500].max() / 12000 > 0.07
+    if kind == "wav":
+        with av.open("b.wav") as container:
+            assert container.streams.audio[0].codec_context.layout.name == f"{channels} channels"
+
+
+def test_a_silent_start_doesnt_lower_the_bit_rate():
+    sound = np.vstack([np.zeros((2 * 44100, 2), np.float32), noise(8, 44100)])
+    write_audio("a.aac", "aac", sound, 44100, bit_rate=192_000)
+    smseg("cut a.aac --start 3 -o b.m4a")
+    assert bit_rate("b.m4a") > 120_000
+
+
+@pytest.mark.parametrize("kind", ["mov", "mkv"])
+@pytest.mark.parametrize("codec", ["pcm_s16be", "pcm_s24be", "pcm_s32le", "pcm_f32be"])
+def test_a_cameras_samples_stay_lossless(kind, codec):
+    write_audio("a.mov", codec, noise(0.5, 48000), 48000)
+    smseg(f"cut a.mov -o b.{kind}")
+    np.testing.assert_array_equal(read_sound(f"b.{kind}")[0], read_sound("a.mov")[0])
+
+
 def test_vorbis_is_resampled_above_its_highest_rate():
     soundfile.write("a.wav", noise(0.1, 384000), 384000)
     smseg("cut a.wav -o b.ogg")
@@ -260,7 +289,7 @@ def test_a_cover_is_kept_with_its_type(kind, number, role):
                 assert container.streams.video[0].metadata["comment"] == role
 
 
-@pytest.mark.parametrize("kind", ["mp3", "flac", "m4a", "ogg", "opus", "mka", "mp4"])
+@pytest.mark.parametrize("kind", ["mp3", "flac", "m4a", "ogg", "opus", "mka", "mp4", "wav"])
 def test_chapters_move_to_their_new_times(kind):
     chapters = [(0, 2, "Intro"), (2, 3, "Song"), (3, 5, "Über"), (5, 7, "Outro")]
     write_audio("a.mka", "flac", noise(7, 8000, 1), 8000, chapters=chapters)

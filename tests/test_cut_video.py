@@ -113,7 +113,10 @@ def test_a_slow_picture_is_cut_between_its_frames():
     write_labels([(1.25, 2.5, "speech"), (4.75, 5.5, "speech")])
     smseg("cut a.mov a.tsv --keep speech -o b.mov")
     times, numbers = read_picture("b.mov")
-    assert (list(times), list(numbers)) == ([0, 0.75, 1.25, 1.5], [1, 2, 4, 5])
+    assert times * 12 == pytest.approx([0, 9, 14, 15, 18, 23])
+    assert list(numbers) == [1, 2, 2, 4, 5, 5]
+    with av.open("b.mov") as container:
+        assert container.duration / av.time_base == pytest.approx(2, abs=0.01)
     assert len(read_sound("b.mov")[0]) == 2 * RATE
 
 
@@ -178,6 +181,12 @@ def test_an_edit_list_has_the_videos_cuts(fps, timecode, first):
         start, length = clip.source_range.start_time.value - first, clip.source_range.duration.value
         frames += range(int(start), int(start + length))
     assert frames == list(read_picture("b.mov")[1])
+
+
+def test_an_edit_list_keeps_sound_that_outlasts_the_picture():
+    write_video("a.mov", np.arange(50) / 25, 25, counting(6), RATE)
+    write_labels([(1, 1.6, "speech"), (4, 5, "speech")])
+    assert "00:00:04:00 00:00:05:00" in smseg("cut a.mov a.tsv --keep speech --type edl")
 
 
 def test_an_edit_list_of_sound_alone(show):

@@ -7,6 +7,7 @@ import av
 from av.container import InputContainer
 
 from smseg.audio.containers import wav
+from smseg.audio.containers.length import MP4
 from smseg.audio.demux import choose_track, clock_zero, is_picture, open_container
 from smseg.audio.options import Raw, ReadOptions
 from smseg.audio.writing.picture import Picture, find_picture
@@ -20,6 +21,7 @@ DEPTHS = {"u8": "s16", "s16": "s16", "s32": "s24", "s64": "f64", "flt": "f32", "
 TYPES_BY_CODEC = {"opus": "opus", "mp2": "mp2", "aac": "aac"}
 # A variable bit rate spends no more bytes than this on a packet of digital silence.
 SILENT_PACKET = 10
+BIT_RATE_SLACK = 1.1  # packets exceed a true stated rate by their headers
 
 
 class Origin(NamedTuple):
@@ -93,8 +95,11 @@ def _of_container(
     if codec != "dts" and (decoder.codec.lossless or codec.startswith("pcm_")):
         return origin._replace(depth=_depth(decoder))
     bit_rate, target = decoder.bit_rate or 0, TYPES.get(kind or origin.kind)
-    if not bit_rate and target and not target.encoder.startswith(("pcm_", "flac")):
-        bit_rate = _measured_bit_rate(container, stream)
+    # Without an index, FFmpeg guesses from the first packets, which may be silent.
+    is_known = bit_rate and container.format.name == MP4
+    if not is_known and target and not target.encoder.startswith(("pcm_", "flac")):
+        measured = _measured_bit_rate(container, stream)
+        bit_rate = measured if measured > bit_rate * BIT_RATE_SLACK else bit_rate
     return origin._replace(bit_rate=bit_rate)
 
 

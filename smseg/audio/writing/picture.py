@@ -174,7 +174,8 @@ class PictureReader:
 
         A frame that stays for long is repeated at either edge that it reaches over.
         """
-        period, slack = float(1 / self.picture.rate), float(1 / self.picture.grid) / 2
+        period, tick = float(1 / self.picture.rate), float(1 / self.picture.grid)
+        slack = tick / 2
         self._wanted = start
         for _ in self._take_before(start - slack):
             pass
@@ -183,8 +184,9 @@ class PictureReader:
             yield 0, self._shown
         for latest, frame in self._take_before(end - slack):
             yield latest - start, frame
-        if self._shown and self._coming and latest + period < end - period:
-            yield end - period - start, self._shown
+        stop = end if self._coming else min(end, latest + period)
+        if self._shown and latest + tick < stop - tick:
+            yield stop - tick - start, self._shown
 
     def joined(self, spans: Iterable[tuple[float, float]]) -> Iterator[TimedFrame]:
         """Yield the frames of the spans, timed as if one followed on from another."""

@@ -78,6 +78,12 @@ class PictureEncoder:
             self._conversion["dst_colorspace"] = context.colorspace
         self._reformatter = av.video.reformatter.VideoReformatter()
 
+    def _mux(self, frame: av.VideoFrame | None) -> None:
+        for packet in self._stream.encode(frame):
+            # Only the last one's counts, where a slow picture would outlast its sound.
+            packet.duration = round(self._ticks / self._picture.grid)
+            self._container.mux_one(packet)
+
     def _encode(self, time: float, frame: av.VideoFrame) -> None:
         context, grid = self._context, float(self._picture.grid)
         if abs(time - round(time * grid) / grid) <= JITTER:
@@ -89,9 +95,8 @@ class PictureEncoder:
         if (frame.width, frame.height, frame.format.name) != form:
             frame = self._reformatter.reformat(frame, *form, **self._conversion)
         frame.pts, frame.time_base = round(time * self._ticks), context.time_base
-        frame.duration = round(self._ticks / self._picture.rate)
         frame.pict_type = PictureType.NONE  # or the encoder would copy the source's choice
-        self._container.mux(self._stream.encode(frame))
+        self._mux(frame)
         self._written = time
 
     def catch_up(self, seconds: float) -> None:
@@ -102,4 +107,4 @@ class PictureEncoder:
     def finish(self) -> None:
         """Encode the remaining frames."""
         self.catch_up(math.inf)
-        self._container.mux(self._stream.encode(None))
+        self._mux(None)

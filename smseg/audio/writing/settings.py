@@ -21,6 +21,7 @@ MP2_MONO = (32, 48, 56, 64, 80, 96, 112, 128, 160, 192)
 MP2_STEREO = (64, 96, 112, 128, 160, 192, 224, 256, 320, 384)
 # The one layout that Vorbis and Opus have for each count of channels, and AAC's usual ones.
 XIPH_LAYOUTS = {3: "3.0", 4: "quad", 5: "5.0", 6: "5.1", 7: "6.1", 8: "7.1"}
+LAYOUTS_WITHOUT_BASS = {6: "6.0", 7: "7.0", 8: "octagonal"}
 AAC_LAYOUTS = {"5.0(side)": "5.0", "5.1(side)": "5.1"}
 
 
@@ -39,19 +40,33 @@ class Settings(NamedTuple):
         return av.AudioLayout(self.layout).nb_channels
 
 
-def source_layout(channels: int, origin: Origin) -> str:
-    """Return the layout of `channels` decoded channels: the source's, or else the usual one."""
-    stated = origin.layout and "channels" not in origin.layout
-    if stated and av.AudioLayout(origin.layout).nb_channels == channels:
+def _is_stated(channels: int, origin: Origin) -> bool:
+    is_named = bool(origin.layout) and "channels" not in origin.layout
+    return is_named and av.AudioLayout(origin.layout).nb_channels == channels
+
+
+def _needs_mixing(encoder: str, channels: int, origin: Origin) -> bool:
+    """Whether a lossy `encoder` would take one of a recorder's tracks for bass, and filter it."""
+    is_unnamed = channels in LAYOUTS_WITHOUT_BASS and not _is_stated(channels, origin)
+    is_lossless = encoder.startswith("pcm_") or av.Codec(encoder, "w").lossless
+    return is_unnamed and not is_lossless
+
+
+def source_layout(encoder: str, channels: int, origin: Origin) -> str:
+    """Return the layout of `channels` decoded channels: the source's, or else a harmless one."""
+    if _is_stated(channels, origin):
         return origin.layout
-    return ({1: "mono", 2: "stereo"} | XIPH_LAYOUTS).get(channels, f"{channels} channels")
+    if _needs_mixing(encoder, channels, origin):
+        return LAYOUTS_WITHOUT_BASS[channels]
+    usual = {1: "mono", 2: "stereo"} | ({} if encoder.startswith("pcm_") else XIPH_LAYOUTS)
+    return usual.get(channels, f"{channels} channels")
 
 
 def _layout(encoder: str, channels: int, origin: Origin) -> str:
-    layout = source_layout(channels, origin)
+    layout = source_layout(encoder, channels, origin)
     if channels <= 2:
         return "mono" if channels == 1 else "stereo"
-    if encoder in ("libmp3lame", "mp2"):
+    if encoder in ("libmp3lame", "mp2") or _needs_mixing(encoder, channels, origin):
         return "stereo"
     if encoder in ("vorbis", "libopus"):
         return XIPH_LAYOUTS.get(channels, layout)

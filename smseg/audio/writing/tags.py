@@ -1,12 +1,13 @@
 """What a file says about its sound: tags, covers and chapters."""
 
 import base64
+import os
 import re
 import struct
 from collections.abc import Mapping
 from contextlib import suppress
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import av
 from av.container import InputContainer, OutputContainer
@@ -40,6 +41,8 @@ BROADCAST_FIELDS = {
     "creation_time": "origination_time",
 }
 MILLISECOND = Fraction(1, 1000)
+RIFF_HEADER = 8  # bytes: its name, and the size of the rest
+LARGEST_RIFF = (1 << 32) - 1
 
 
 class Cover(NamedTuple):
@@ -169,6 +172,27 @@ def _write_chapters(container: OutputContainer, chapters: tuple[Chapter, ...]) -
             for number, (start, end, said) in enumerate(chapters, 1)
         ]
     )
+
+
+def _riff_chunk(name: bytes, body: bytes) -> bytes:
+    return name + struct.pack("<I", len(body)) + body + bytes(len(body) % 2)
+
+
+def append_markers(wav: BinaryIO, chapters: tuple[Chapter, ...], rate: int) -> None:
+    """Add chapters to a finished WAV as cue points, which FFmpeg reads but doesn't write."""
+    points, names = [struct.pack("<I", len(chapters))], [b"adtl"]
+    for number, (start, _, said) in enumerate(chapters, 1):
+        sample = min(round(start * rate), LARGEST_RIFF)
+        points.append(struct.pack("<II4s8xI", number, sample, b"data", sample))
+        title = said.get("title", "").encode()
+        names.append(_riff_chunk(b"labl", struct.pack("<I", number) + title + b"\0"))
+    chunks = _riff_chunk(b"cue ", b"".join(points)) + _riff_chunk(b"LIST", b"".join(names))
+    size = wav.seek(0, os.SEEK_END) + len(chunks) - RIFF_HEADER
+    if size <= LARGEST_RIFF:
+        wav.write(chunks)
+        wav.seek(RIFF_HEADER // 2)
+        wav.write(struct.pack("<I", size))
+        wav.seek(0, os.SEEK_END)
 
 
 def _write_broadcast_fields(container: OutputContainer, time_reference: int) -> None:

@@ -22,9 +22,11 @@ class FileType(NamedTuple):
 
 _WAV_CODECS = {codec: codec for codec in ("pcm_alaw", "pcm_mulaw", "pcm_u8")}
 _MP4_CODECS = {"alac": "alac"}
-_MOV_CODECS = _MP4_CODECS | {codec: codec for codec in ("pcm_s16le", "pcm_s24le")}
+_PCM = ("s16le", "s16be", "s24le", "s24be", "s32le", "s32be", "f32le")
+_PCM_CODECS = {f"pcm_{form}": f"pcm_{form}" for form in _PCM}
+_MOV_CODECS = _MP4_CODECS | _PCM_CODECS | {"pcm_f32be": "pcm_f32be"}
 _OGG_CODECS = {"opus": "libopus", "flac": "flac"}
-_MKV_CODECS = _MOV_CODECS | _OGG_CODECS
+_MKV_CODECS = _MOV_CODECS | _OGG_CODECS | {"pcm_f32be": "pcm_f32le"}
 _ID3 = {"id3v2_version": "3"}  # Windows reads no later version
 _AIFF = FileType("aiff", "pcm_{}be", options=_ID3 | {"write_id3v2": "1"})
 _OGG = FileType("ogg", "vorbis", _OGG_CODECS, covers="comment", streams=True)

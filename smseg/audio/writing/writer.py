@@ -18,7 +18,7 @@ from smseg.audio.sound import Sound
 from smseg.audio.writing.encoders import Encoder, open_encoder
 from smseg.audio.writing.origin import Origin
 from smseg.audio.writing.settings import choose_settings, source_layout
-from smseg.audio.writing.tags import write_tags
+from smseg.audio.writing.tags import append_markers, write_tags
 from smseg.audio.writing.types import TYPES
 from smseg.errors import Fault
 
@@ -53,6 +53,7 @@ class Writer:
         self._encoder: Encoder | None = None
         self._converter: av.AudioResampler | None = None
         self._form: tuple[Any, ...] = ()
+        self._layout = ""
 
     @property
     def shape(self) -> Shape:
@@ -76,11 +77,11 @@ class Writer:
             self._converter = av.AudioResampler(
                 settings.format, settings.layout, settings.rate, threads=1
             )
-            self._form = form
+            self._form, self._layout = form, source_layout(settings.encoder, channels, self._origin)
         frame = av.AudioFrame.from_ndarray(
             samples.reshape(1, -1),
             PACKED_FORMATS[samples.dtype.name],
-            source_layout(channels, self._origin),
+            self._layout,
         )
         frame.rate = sound.rate
         self._convert(frame)
@@ -142,6 +143,8 @@ def writing(file: BinaryIO, kind: str, origin: Origin, rate: int | None = None) 
         try:
             yield writer
             writer.finish()
+            if entry.muxer == "wav" and origin.tags.chapters and sink is file:
+                append_markers(file, origin.tags.chapters, writer.shape.rate)
         except av.FFmpegError as error:
             raise Fault(
                 f"can't be written as {kind}; try --mono, --rate or another type ({error.strerror})"

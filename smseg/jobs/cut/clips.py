@@ -141,7 +141,7 @@ def cut_clips(
     model: ModelSource,
     report: WarnCallback,
 ) -> Clips:
-    """Write clips of the batch's inputs, and their manifests, in its directory.
+    """Write clips of the batch's inputs, and their manifests, in its directory, and return them.
 
     Without `labels` each input is classified by `model`, unless all of it is wanted.
     Each warning and failure goes to `report`.

@@ -28,6 +28,9 @@ from smseg.labels.stretches import Stretch, Stretches
 if TYPE_CHECKING:
     from smseg.jobs.classify import Labeller
 
+# Encoders pad a video's sound by less than this, and an editor has no frames for that.
+SOUND_OVERHANG = 0.5
+
 
 def _choose(
     recording: Recording, labels: Tiers | None, labeller: "Labeller | None"
@@ -51,7 +54,7 @@ def _edit_list(recording: Recording, spans: Sequence[Stretch]) -> list[str]:
     picture, end = recording.origin.picture, recording.end()
     recording.check_labels_fit()
     if picture and picture.end and recording.options.reading.end is None:
-        end = picture.end
+        end = end if end > picture.end + SOUND_OVERHANG else picture.end
     kept = Stretches(spans).between(0, end)
     if not kept:
         raise Fault(NOTHING_TO_KEEP)
