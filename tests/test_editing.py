@@ -166,7 +166,7 @@ def test_row_by_row_is_the_same_as_all_at_once(steps, bridge, pad, fold):
     filters = Filters(drop="silence", start=1, end=20, bridge=bridge, pad=pad, max_duration=4)
     edits = Edits(filters, fold)
     assert not edits.needs_whole([""]) and edits.needs_whole(None)
-    assert list(edited(given_rows, edits, [""])) == list(edited(given_rows, edits, None))
+    assert list(edited(given_rows, edits, [""], live=True)) == list(edited(given_rows, edits, None))
 
 
 def live(*options):

@@ -66,3 +66,12 @@ def test_lhotse_loads_the_labelled_channel(samples, monkeypatch):
     (recording,), supervisions, _ = load_kaldi_data_dir("piped", RATE)
     assert np.array_equal(recording.load_audio()[0] * 32768, talk)
     assert [(found.start, found.end) for found in supervisions] == [row[:2] for row in read(rows)]
+
+
+def test_an_earlier_input_that_was_only_touched_stays_listed(samples):
+    for name in "ab":
+        soundfile.write(f"{name}.wav", samples[: 2 * 16000 + ord(name)], 16000)
+    run("classify", "a.wav", "-f", "kaldi", "-d", "data")
+    os.utime("a.wav", (0, 0))
+    run("classify", "b.wav", "-f", "kaldi", "-d", "data")
+    assert [line.split()[0] for line in Path("data/wav.scp").read_text().splitlines()] == ["a", "b"]

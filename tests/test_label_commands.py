@@ -1,5 +1,6 @@
 """What the label commands say about inputs that would otherwise be miscounted or misread."""
 
+import json
 import wave
 from pathlib import Path
 
@@ -87,3 +88,38 @@ def test_a_start_needs_an_offset_where_the_rows_change_theirs():
 )
 def test_a_mistake_is_told_with_its_remedy(options, cause):
     assert cause in refusal("labels", save("a.tsv", ROWS), *options.split())
+
+
+def test_pieces_of_overlapping_rows_come_in_order():
+    save("a.tsv", [(0, 90, "music"), (10, 20, "speech"), (40, 50, "speech")])
+    lines = call("labels", "a.tsv", "--max-duration", 30).stdout.splitlines()
+    assert [float(line.split()[0]) for line in lines] == [0, 10, 30, 40, 60]
+
+
+def test_one_channels_labels_dont_replace_anothers():
+    save("a.tsv", [("call.wav#channel=1", 0, 1, "speech")])
+    call("labels", "a.tsv", "-d", "out")
+    save("a.tsv", [("call.wav#channel=2", 0, 1, "music")])
+    assert "another input" in call("labels", "a.tsv", "-d", "out", status=1).stderr
+    assert "speech" in Path("out/call.tsv").read_text()
+
+
+def test_channels_are_scored_against_their_own():
+    rows = [("call.wav#channel=1", 0, 1, "speech"), ("call.wav#channel=2", 0, 1, "music")]
+    scores = call("evaluate", save("a.tsv", rows), save("b.tsv", rows[::-1]), "--json").stdout
+    assert json.loads(scores)["accuracy"] == 1
+    refused = refusal("evaluate", save("a.tsv", rows[:1]), save("b.tsv", rows[1:]))
+    assert "labels call.wav#channel=2, not call.wav#channel=1" in refused
+
+
+def test_a_dot_in_a_name_is_no_suffix():
+    for name in ("ref/talk.part2.tsv", "est/talk.tsv"):
+        save(name, [(0, 1, "speech")])
+    assert "talk.part2: has no labels" in refusal("evaluate", "ref", "est")
+
+
+def test_one_change_finds_only_one():
+    save("a.tsv", [(0, 10, "speech"), (10, 10.6, "effect"), (10.6, 60, "music")])
+    save("b.tsv", [(0, 10.3, "speech"), (10.3, 40, "music"), (40, 60, "speech")])
+    scores = json.loads(call("evaluate", "a.tsv", "b.tsv", "--json").stdout)
+    assert scores["summary"]["change_f"] == 0.5

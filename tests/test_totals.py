@@ -7,6 +7,7 @@ import tracemalloc
 from collections import Counter
 from datetime import datetime
 from itertools import islice, pairwise
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -257,3 +258,20 @@ def test_memory_does_not_grow_with_the_rows(monkeypatch):
 
     peak(1)
     assert peak(16_000) < 1.2 * peak(5000)
+
+
+def test_logs_of_several_tiers_begin_at_their_first_rows():
+    rows = [(0.5, 10, "utterance", "activity"), (0, 10, "female", "voice")]
+    save("a.tsv", rows, ["activity", "voice"])
+    Path("logs").mkdir()
+    for name, clock in (("a", "09:00"), ("b", "18:00"), ("c", "23:59:59.9")):
+        call("labels", "a.tsv", "--clock", f"2027-01-04T{clock}", "-o", f"logs/{name}.tsv")
+    done = call("labels", "logs", "--totals", "-t", "voice")
+    assert "female\t30.000" in done.stdout and not done.stderr
+
+
+def test_a_gap_that_is_spelt_out_has_no_share_and_is_bridged():
+    save("a.tsv", [(0, 10, "female"), (10, 30, "none"), (30, 40, "female"), (40, 60, "male")])
+    save("b.tsv", [(0, 10, "female"), (30, 40, "female"), (40, 60, "male")])
+    for options in (["--totals"], ["--keep", "female", "--bridge", 20]):
+        assert call("labels", "a.tsv", *options).stdout == call("labels", "b.tsv", *options).stdout

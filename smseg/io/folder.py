@@ -48,11 +48,12 @@ class OutputFolder:
 
     @contextmanager
     def replacing(
-        self, name: str, sources: Sequence[str] = (), recording: str = ""
+        self, name: str, sources: Sequence[str] = (), recording: str = "", selection: str = ""
     ) -> Iterator[BinaryIO]:
         """Yield a file that becomes `name`. Raise SmsegError if one that is there must be kept.
 
         It is made from the files `sources`, and from their rows about `recording` if one is named.
+        `selection` is that recording's, from `selection_text`.
         """
         for path in sources:
             if path not in self._identities:
@@ -64,7 +65,7 @@ class OutputFolder:
         key = os.path.splitext(name)
         self.made[key] = False
         with self.claim(*key) as claim:
-            claim.assign(identities)
+            claim.assign(identities, selection)
             with claim.create(name) as file:
                 yield file
             claim.finish()

@@ -20,13 +20,16 @@ class Identity(NamedTuple):
     modified: int = 0  # nanoseconds
     digest: str = ""
 
-    def is_at(self, path: str) -> bool:
-        """Return whether the file at `path` has this size and time."""
+    def is_in_place(self) -> bool:
+        """Return whether its file is still there, with the same content."""
         try:
-            status = os.stat(path)
+            status = os.stat(self.path)
+            is_untouched = status.st_mtime_ns == self.modified
+            return status.st_size == self.size and (
+                is_untouched or digest_file(self.path) == self.digest
+            )
         except OSError:
             return False
-        return (status.st_size, status.st_mtime_ns) == (self.size, self.modified)
 
 
 def digest_file(path: str) -> str:

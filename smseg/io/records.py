@@ -7,7 +7,7 @@ the record knows every file of ours, and doesn't claim that they are up to date.
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -51,6 +51,11 @@ class Record:
     def to_line(self) -> bytes:
         """Return the record as a line. The newline comes first, to end any line cut short."""
         return b"\n" + json.dumps(vars(self)).encode()
+
+
+def selection_text(selection: Mapping[str, str]) -> str:
+    """Return the track and channel as a record has them. A raw layout makes no other input."""
+    return ", ".join(f"{name} {value}" for name, value in selection.items() if name != "raw")
 
 
 def record_path(folder: str, name: str, kind: str) -> str:

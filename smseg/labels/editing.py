@@ -161,7 +161,9 @@ def _all_at_once(rows: Iterable[Row], edits: Edits) -> Iterator[Row]:
     yield from sorted(final, key=lambda row: row.segment.start)
 
 
-def edited(rows: Iterable[Row], edits: Edits, tiers: Collection[str] | None) -> Iterator[Row]:
+def edited(
+    rows: Iterable[Row], edits: Edits, tiers: Collection[str] | None, live: bool = False
+) -> Iterator[Row]:
     """Yield a recording's rows after the edits, each as soon as it is final.
 
     Each tier's rows come in order of their starts. `tiers` names them all, if they are known.
@@ -169,4 +171,8 @@ def edited(rows: Iterable[Row], edits: Edits, tiers: Collection[str] | None) -> 
     """
     if not edits.fold and not edits.shift and edits.filters == Filters():
         return iter(rows)
-    return _all_at_once(rows, edits) if edits.needs_whole(tiers) else _row_by_row(rows, edits)
+    # The pieces of a split row may start after later rows that it overlaps.
+    must_sort = edits.filters.max_duration and not live
+    if must_sort or edits.needs_whole(tiers):
+        return _all_at_once(rows, edits)
+    return _row_by_row(rows, edits)

@@ -22,7 +22,7 @@ from smseg.labels.segments import (
     flatten,
     is_gap,
 )
-from smseg.labels.stretches import TOLERANCE, Stretch
+from smseg.labels.stretches import TOLERANCE, Stretch, count_matches
 from smseg.labels.summaries import Pair, Summary, class_summary, ratio, voice_summary
 
 CELL, COLLAR = 0.01, 0.5
@@ -111,25 +111,6 @@ def _events(segments: Sequence[Segment]) -> defaultdict[str, list[Stretch]]:
     return events
 
 
-def _matches(wanted: Sequence[Stretch], found: Sequence[Stretch], collar: float, ends: bool) -> int:
-    """Return how many events pair up by their starts and, with `ends`, their ends too.
-
-    Both lists are in order, so taking the first pair that fits is optimal.
-    """
-    count = i = j = 0
-    while i < len(wanted) and j < len(found):
-        lateness = found[j][0] - wanted[i][0]
-        if ends and abs(lateness) <= collar + TOLERANCE:
-            lateness = found[j][1] - wanted[i][1]
-        if abs(lateness) <= collar + TOLERANCE:
-            count, i, j = count + 1, i + 1, j + 1
-        elif lateness > 0:
-            i += 1
-        else:
-            j += 1
-    return count
-
-
 @dataclass
 class _ClassCounts:
     wanted_cells: int = 0
@@ -166,8 +147,8 @@ def _class_scores(
         for name in {*wanted, *found}:
             events = wanted[name], found[name]
             counts[name].events += len(wanted[name]) + len(found[name])
-            counts[name].right_onsets += _matches(*events, options.collar, ends=False)
-            counts[name].right_events += _matches(*events, options.collar, ends=True)
+            counts[name].right_onsets += count_matches(*events, options.collar, ends=False)
+            counts[name].right_events += count_matches(*events, options.collar, ends=True)
     for (reference, estimate), count in cells.items():
         for name in classes_of(reference):
             counts[name].wanted_cells += count

@@ -12,12 +12,12 @@ from smseg.labels.segments import BUILT_IN_TIERS, DEFAULT_TIER, Segment, classes
 PAUSE_TIER = "activity"
 SHORTEST_PIECE = 0.01
 MOST_LABELS_NAMED = 20
-_HOME_TIERS = {label: tier for tier, labels in BUILT_IN_TIERS.items() for label in labels}
+HOME_TIERS = {label: tier for tier, labels in BUILT_IN_TIERS.items() for label in labels}
 
 
 def tier_of(label: str) -> str:
     """Return the built-in tier that a label belongs to. The user's own count as classes."""
-    return _HOME_TIERS.get(label, DEFAULT_TIER)
+    return HOME_TIERS.get(label, DEFAULT_TIER)
 
 
 def label_names(option: str, given: str | Iterable[str]) -> tuple[str, ...]:
@@ -135,7 +135,7 @@ def check_labels(asked: Iterable[str], present: Mapping[str, Collection[str]]) -
     tiers = {*present, *map(tier_of, known)}
     for label in asked:
         for name in sorted(classes_of(label) - known):
-            if name not in _HOME_TIERS:
+            if name not in HOME_TIERS:
                 raise _no_such_label(label, known)
             # Among several tiers, an empty one may leave no trace.
             if known and len(present) == 1 and tier_of(name) not in tiers:

@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import chain, groupby, islice, tee
 from operator import attrgetter, itemgetter
 
@@ -13,7 +13,6 @@ from smseg.io.source import PathOrFile, Source, name_of
 from smseg.io.text import is_live, read_lines
 from smseg.labels.formats import FORMATS, changes
 from smseg.labels.formats.base import LARGEST_TEXT, Contents, Entry, Lines, Recording, first_line
-from smseg.labels.formats.escapes import with_selection
 from smseg.labels.matching import NameIndex, may_be_same
 from smseg.labels.options import LabelOptions
 from smseg.labels.segments import Row, Tiers
@@ -183,7 +182,7 @@ class LabelSet:
 
     def _hold_file(self) -> None:
         for recording, tiers in self._read(self.path).items():
-            name = with_selection(recording.path, dict(recording.selection))
+            name = recording.file
             self._held[name] = recording, tiers
             self._index.add(name, recording if name else Recording(os.path.basename(self.path)))
 
@@ -214,26 +213,27 @@ class LabelSet:
                 raise Fault(f"is named after one recording, but labels {recording.path}")
         return tiers
 
-    def recordings(self) -> list[str]:
+    def recordings(self) -> list[Recording]:
         """Return what to look each of `names` up as in another set."""
-        unnamed = stem(os.path.basename(self.path))
-        return [recording.path or unnamed for recording, _ in self._held.values()] or self.names
+        unnamed = Recording(stem(os.path.basename(self.path)), is_id=True)
+        held = [recording if recording.path else unnamed for recording, _ in self._held.values()]
+        return held or [Recording(name, is_id=True) for name in self.names]
 
-    def find(self, recording: str) -> str:
+    def find(self, recording: Recording) -> str:
         """Return the one of `names` that shares most of the end of the recording's path."""
         fits = self._index.best(recording)
         if len(fits) > 1:
             raise Fault(f"could be {fits[0]} or {fits[1]} in {self.path}")
         if not fits:
-            mend = "; for one with no rows, use a folder with an empty file" if self._held else ""
-            raise Fault(f"has no labels in {self.path}{mend}")
+            mend = "use a folder with an empty file" if self._held else "give it an empty file"
+            raise Fault(f"has no labels in {self.path}; for one with no rows, {mend}")
         return fits[0]
 
     def _check_names(self, other: Recording) -> None:
         ((own, _),) = self._held.values()
         if not may_be_same(own, other):
             raise SmsegError(
-                f"{display_name(self.path)}: labels {own.path}, not {other.path};"
+                f"{display_name(self.path)}: labels {own.file}, not {other.file};"
                 " to use it all the same, take the name out of its rows"
             )
 
@@ -245,7 +245,7 @@ class LabelSet:
         """Return the name for a lone recording, which takes a file's only labels if it may."""
         if not self.is_single:
             with blame(recording):
-                return self.find(recording)
+                return self.find(Recording(recording))
         if os.path.isfile(recording):
             self._check_names(Recording(recording))
         return self.names[0]
@@ -254,16 +254,26 @@ class LabelSet:
         """Return all the chosen tiers of a lone recording."""
         return self.tiers(self._lone(recording))
 
-    def tiers_of_each(self, recordings: Sequence[str]) -> Iterator[Tiers | SmsegError]:
+    def _name_or_error(self, recording: Recording) -> str | SmsegError:
+        try:
+            with blame(recording.file):
+                return self.find(recording)
+        except SmsegError as error:
+            return error
+
+    def tiers_of_each(self, wanted: Sequence[Recording | str]) -> Iterator[Tiers | SmsegError]:
         """Yield each recording's chosen tiers, or what is wrong. No name serves two recordings."""
-        claims: defaultdict[str, list[str]] = defaultdict(list)
-        for recording in recordings:
-            with suppress(Fault):
-                claims[self.find(recording)].append(recording)
-        for recording in recordings:
+        recordings = [Recording(own) if isinstance(own, str) else own for own in wanted]
+        names = list(map(self._name_or_error, recordings))
+        claims: defaultdict[object, list[str]] = defaultdict(list)
+        for recording, name in zip(recordings, names, strict=True):
+            claims[name].append(recording.file)
+        for recording, name in zip(recordings, names, strict=True):
+            if isinstance(name, SmsegError):
+                yield name
+                continue
             try:
-                with blame(recording):
-                    name = self.find(recording)
+                with blame(recording.file):
                     if len(claims[name]) > 1:
                         both = " and ".join(claims[name][:2])
                         raise Fault(

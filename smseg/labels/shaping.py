@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from smseg.errors import Fault
 from smseg.labels.filters import PAUSE_TIER, Filters
-from smseg.labels.segments import BUILT_IN_TIERS, Segment, Tiers, flatten
+from smseg.labels.segments import BUILT_IN_TIERS, Segment, Tiers, flatten, is_gap
 from smseg.labels.stretches import TOLERANCE, Stretches
 
 SILENCE = "silence"
@@ -147,7 +147,7 @@ class Shaper:
         """Return what the row makes final. One that isn't `kept` only stands in the way."""
         if kept:
             self._add(row)
-        elif row.label != SILENCE and row.end > row.start:
+        elif row.label != SILENCE and not is_gap(row.label) and row.end > row.start:
             self._other_sound_end = max(self._other_sound_end, row.end)
         if not self._may_grow(row.start):
             self._end_run()

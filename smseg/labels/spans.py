@@ -16,7 +16,7 @@ SHORTEST_GAP = 0.0010002
 Marked = list[tuple[Segment, bool]]
 
 
-def _ended(tiers: Tiers, duration: float) -> Tiers:
+def ended(tiers: Tiers, duration: float) -> Tiers:
     """Return the tiers, with last labels that have no end lasting until `duration`."""
     return {
         tier: [
@@ -74,7 +74,7 @@ def spans(
     and are padded and measured as one. A label that can't be meant raises a Fault.
     """
     check_labels(filters.labels, {tier: {s.label for s in rows} for tier, rows in tiers.items()})
-    tiers = _ended(tiers, duration)
+    tiers = ended(tiers, duration)
     rows = _kept(tiers, filters) if filters.keep else _remaining(tiers, filters, duration)
     if filters.max_duration and filters.end is None and any(r.end == math.inf for r, _ in rows):
         raise Fault("has no known length, which --max-duration needs with --drop; give --end")
@@ -84,7 +84,7 @@ def spans(
 def labels_during(tiers: Tiers, chosen: list[Segment]) -> list[dict[str, list[str]]]:
     """Return for each of the sorted, separate spans the labels in it, by tier, longest first."""
     found: list[dict[str, list[str]]] = [{} for _ in chosen]
-    for tier, segments in _ended(tiers, math.inf).items():
+    for tier, segments in ended(tiers, math.inf).items():
         rows, first = flatten(segments), 0
         for span, labels in zip(chosen, found, strict=True):
             while first < len(rows) and rows[first].end <= span.start:

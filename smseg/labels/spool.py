@@ -4,12 +4,14 @@ Reading everything first tells which recordings, tiers and labels there are, fin
 before anything is written, and lets rows that came in any order be given back sorted.
 """
 
+import math
 import os
 import pickle
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import timedelta
 from itertools import islice
 from tempfile import SpooledTemporaryFile
 from typing import IO
@@ -59,6 +61,15 @@ class Stored:
     later_runs: list[tuple[int, int]] | None = None
     is_sorted: bool = True
     seconds: float = 0.0
+    earliest: float = math.inf  # start among the rows in the spool
+    shift: float = 0.0  # which reading adds to their times
+
+    def start_clock_at_first_row(self) -> None:
+        """Have second 0 be its earliest row's start, if its file gave times of day."""
+        if self.recording.clock and self.earliest < math.inf:
+            clock = self.recording.clock + timedelta(seconds=self.earliest)
+            self.recording, self.shift = self.recording._replace(clock=clock), -self.earliest
+            self.seconds += self.shift
 
     @property
     def path(self) -> str:
@@ -114,8 +125,9 @@ class Spool:
                 stored.later_runs = stored.later_runs or []
                 stored.later_runs.append(self._write(stored, rows, seen))
                 stored.is_sorted = False
-        if not tiers and "" not in seen:
-            for stored in found.values():
+        for stored in found.values():
+            stored.start_clock_at_first_row()
+            if not tiers and "" not in seen:
                 stored.tiers = tuple(seen)
 
     def _write(
@@ -132,6 +144,7 @@ class Spool:
                 previous[tier] = key
                 self.labels[tier].add(label)
             stored.seconds = max(stored.seconds, *(row[2] for row in page))
+            stored.earliest = min(stored.earliest, *(row[1] for row in page))
             with blame("a temporary file"):
                 pickle.dump(page, self._file)
         tiers.update(dict.fromkeys(previous))
@@ -145,6 +158,8 @@ class Spool:
                     page = pickle.load(self._file)
                     offset = self._file.tell()
                 for tier, start, end, label, confidence in page:
+                    if stored.shift:
+                        start, end = round(start + stored.shift, 6), round(end + stored.shift, 6)
                     yield Row(tier, Segment(start, end, label, confidence))
 
     def rows(self, stored: Stored) -> Iterable[Row]:

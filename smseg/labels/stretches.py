@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from smseg.labels.segments import Segment
 
@@ -63,3 +63,24 @@ class Stretches:
             return [segment]
         parts = self.between(start, end)
         return [Segment(a, b, label, confidence) for a, b in parts if b - a > TOLERANCE]
+
+
+def count_matches(
+    wanted: Sequence[Stretch], found: Sequence[Stretch], collar: float, ends: bool
+) -> int:
+    """Return how many events pair up by their starts and, with `ends`, their ends too.
+
+    Both lists are in order, so taking the first pair that fits is optimal.
+    """
+    count = i = j = 0
+    while i < len(wanted) and j < len(found):
+        lateness = found[j][0] - wanted[i][0]
+        if ends and abs(lateness) <= collar + TOLERANCE:
+            lateness = found[j][1] - wanted[i][1]
+        if abs(lateness) <= collar + TOLERANCE:
+            count, i, j = count + 1, i + 1, j + 1
+        elif lateness > 0:
+            i += 1
+        else:
+            j += 1
+    return count

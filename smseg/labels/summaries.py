@@ -5,13 +5,12 @@ makers could have drawn the line either way. Ratios run from 0 to 1, and are Non
 nothing to divide by.
 """
 
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from smseg.labels.cells import UNLABELLED, Run, joined, on_grid, side_by_side
 from smseg.labels.segments import BUILT_IN_TIERS, Segment, classes_of
-from smseg.labels.stretches import Stretches
+from smseg.labels.stretches import Stretches, count_matches
 
 CELL = 0.01
 MARGIN_CELLS = 25
@@ -76,9 +75,8 @@ def _main_changes(runs: Sequence[Run], labelled: Stretches) -> list[int]:
 
 
 def _changes_found(wanted: Sequence[int], found: Sequence[int]) -> int:
-    nearest = ((at, bisect_left(found, at - CHANGE_TOLERANCE_CELLS)) for at in wanted)
-    hits = sum(n < len(found) and found[n] <= at + CHANGE_TOLERANCE_CELLS for at, n in nearest)
-    return min(hits, len(found))
+    events, estimates = [(at, at) for at in wanted], [(at, at) for at in found]
+    return count_matches(events, estimates, CHANGE_TOLERANCE_CELLS, ends=False)
 
 
 def _class_f(counts: Counter[tuple[str, str]], name: str) -> float | None:

@@ -5,10 +5,10 @@ from itertools import chain
 from typing import NamedTuple
 
 from smseg.errors import Fault
+from smseg.labels.filters import HOME_TIERS
 from smseg.labels.formats.base import Contents, Entry
 from smseg.labels.segments import ALL_TIERS, BUILT_IN_TIERS, DEFAULT_TIER, Segment, Tiers
 
-_OWNERS = {label: tier for tier, labels in BUILT_IN_TIERS.items() for label in labels}
 # So many rows that all belong to another tier are proof enough, and a live stream has no last.
 _TELLING_ROWS = 1000
 
@@ -51,7 +51,7 @@ def _as_asked(entries: Iterator[Entry], asked: tuple[str, ...]) -> Chosen:
         for entry in entries:
             taken.append(entry)
             if segment := entry[2]:
-                owners.add(_OWNERS.get(segment.label, ""))
+                owners.add(HOME_TIERS.get(segment.label, ""))
             if "" in owners or owners.intersection(asked) or len(taken) >= _TELLING_ROWS:
                 break
     if len(owners) == 1 and "" not in owners and owners.isdisjoint(asked):

@@ -21,6 +21,7 @@ from smseg.labels.segments import (
     Segment,
     classes_of,
     flatten,
+    is_gap,
 )
 from smseg.labels.stretches import Stretch, Stretches
 
@@ -48,6 +49,8 @@ def _flattened(rows: Iterable[Row]) -> Iterator[tuple[str, list[Segment]]]:
     batches: defaultdict[str, list[Segment]] = defaultdict(list)
     ends: defaultdict[str, float] = defaultdict(float)
     for tier, segment in rows:
+        if is_gap(segment.label):
+            continue
         if len(batches[tier]) >= BATCH and segment.start >= ends[tier]:
             yield tier, flatten(batches.pop(tier))
         batches[tier].append(segment)

@@ -108,7 +108,7 @@ def _part(record: Record, text: str, given: str | None, folder: OutputFolder) ->
     path = source.path or "-"
     if given and locate(given, folder.real_path).path == path:
         path = given
-    return Part(path, record.name, text, source.is_at(source.path))
+    return Part(path, record.name, text, source.is_in_place())
 
 
 def _summarize(

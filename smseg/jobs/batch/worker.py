@@ -4,7 +4,6 @@ import io
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from smseg.errors import SmsegError, blame, display_name
 from smseg.io.claim import removal_note
 from smseg.io.folder import OutputFolder
 from smseg.io.identity import digest_text, identify
+from smseg.io.records import selection_text
 from smseg.jobs.batch.task import Job, Task, Work
 
 
@@ -32,6 +32,7 @@ class Worker(ABC):
     """Does jobs, and turns whatever goes wrong into their outcomes."""
 
     def __call__(self, job: Job, cores: int = 1) -> Outcome:
+        """Do a job, and return its outcome."""
         warnings: list[str] = []
         try:
             if isinstance(job.labels, SmsegError):
@@ -70,8 +71,7 @@ class FolderWorker(Worker):
     def __init__(self, task: Task, folder: OutputFolder, update: bool) -> None:
         self._task, self._folder, self._update = task, folder, update
         self._recipe = digest_text(__version__ + task.recipe())
-        chosen = replace(task.reading, raw=None).selection()
-        self._selection = ", ".join(f"{name} {value}" for name, value in chosen.items())
+        self._selection = selection_text(task.reading.selection())
 
     def _run(self, job: Job, warn: Callable[[str], None], cores: int) -> list[str]:
         task, folder = self._task, self._folder

@@ -37,13 +37,15 @@ def edited_rows(
     edits: Edits,
     tiers: Collection[str] | None,
     wanted: Collection[str],
+    live: bool = False,
 ) -> Iterator[Row]:
     """Yield a recording's rows as `edited` does, of the `wanted` tiers or, with none, of all."""
     if wanted:
         needed = {*wanted, *edits.other_tiers}
         rows = (row for row in rows if row.tier in needed)
     with blame(path):
-        yield from (row for row in edited(rows, edits, tiers) if not wanted or row.tier in wanted)
+        final = edited(rows, edits, tiers, live)
+        yield from (row for row in final if not wanted or row.tier in wanted)
 
 
 def read_edited(inputs: Sequence[Labels], options: LabelsOptions) -> dict[str, Tiers]:

@@ -76,8 +76,10 @@ class _Writer:
         style: Style,
         start: datetime | None,
         tiers: Collection[str] | None,
+        live: bool = False,
     ) -> Iterator[str]:
-        rows = edited_rows(labelling.rows, labelling.path, self._options.edits, tiers, self._wanted)
+        edits = self._options.edits
+        rows = edited_rows(labelling.rows, labelling.path, edits, tiers, self._wanted, live)
         return self._form.lines(labelling._replace(rows=rows), style._replace(clock=start))
 
     def _write(self, style: Style, lines: Iterable[str], live: bool = False) -> None:
@@ -122,7 +124,7 @@ class _Writer:
             start = self._clocks.start_of(Log(path, 0, recording.clock))
             in_order = _in_order(rows, labels)
             labelling = Labelling(path, source.name, in_order, selection=dict(recording.selection))
-            yield from self._lines(labelling, style, start, tiers)
+            yield from self._lines(labelling, style, start, tiers, live=True)
 
     def _starts(self, spool: Spool) -> list[datetime | None]:
         for stored in spool.recordings:
@@ -151,13 +153,15 @@ class _Writer:
         is_plural = has_folder or spool.has_file_column or len(spool.recordings) > 1
         self._write(*self._merged(spool, with_file=is_plural))
 
-    def folder_files(self, spool: Spool) -> Iterator[tuple[str, list[str], str, Iterable[str]]]:
+    def folder_files(
+        self, spool: Spool
+    ) -> Iterator[tuple[str, list[str], Recording, Iterable[str]]]:
         """Yield each output's name, the label files and recording that it is of, and its lines."""
         if self._form.folder:
             labellings = [_labelling(stored, ()) for stored in spool.recordings]
             sources = list(dict.fromkeys(stored.source for stored in spool.recordings))
             files = self._form.folder(labellings, self._merged(spool, with_file=False)[1])
-            yield from ((name, sources, "", lines) for name, lines in files.items())
+            yield from ((name, sources, Recording(), lines) for name, lines in files.items())
             return
         for stored, start in zip(spool.recordings, self._starts(spool), strict=True):
             style = self._style(stored.tiers, stored.with_tier, with_file=False)
@@ -166,13 +170,14 @@ class _Writer:
             yield (
                 _file_name(stored) + self._form.suffix,
                 [stored.source],
-                stored.recording.path,
+                stored.recording,
                 text,
             )
 
     def into_folder(self, spool: Spool, directory: str) -> int:
         """Write a file for each recording, or the format's folder. Return how many failed."""
         from smseg.io.folder import OutputFolder
+        from smseg.io.records import selection_text
 
         names = [_file_name(stored) + self._form.suffix for stored in spool.recordings]
         sources = [stored.source for stored in spool.recordings]
@@ -180,7 +185,8 @@ class _Writer:
         folder, failures = OutputFolder(directory, self._target.force), 0
         for name, own_sources, recording, lines in self.folder_files(spool):
             try:
-                with folder.replacing(name, own_sources, recording) as file:
+                selection = selection_text(dict(recording.selection))
+                with folder.replacing(name, own_sources, recording.path, selection) as file:
                     write_text(file, lines)
             except SmsegError as error:
                 self._warn(str(error))

@@ -84,6 +84,11 @@ class Recording(NamedTuple):
     clock: datetime | None = None  # the time of day at second 0, if the file gave such times
 
     @property
+    def file(self) -> str:
+        """Return what a file column calls it."""
+        return with_selection(self.path, dict(self.selection))
+
+    @property
     def name(self) -> str:
         """Return an id whole, or a file's name without its folder and suffix."""
         if self.path == "-":

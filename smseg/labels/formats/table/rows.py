@@ -193,7 +193,8 @@ class RowReader:
         if self._recorded_at and not origin.tzinfo and len(self._offsets) > 1:
             raise ValueError("changes its offset, so --recorded-at needs its own, such as +02:00")
         seconds = seconds_between(origin, moment)
-        if not 0 <= seconds < LATEST:
+        # Rows may be unsorted: the spool moves a recording's own clock to its earliest.
+        if not (0 if self._recorded_at else -LATEST) <= seconds < LATEST:
             raise ValueError(
                 f"isn't after {origin.isoformat()}; give the recording's start with --recorded-at"
             )
