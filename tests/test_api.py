@@ -1,6 +1,7 @@
 """Python does what the commands do, and refuses what they refuse."""
 
 import io
+import multiprocessing
 import shutil
 import zipfile
 from pathlib import Path
@@ -166,3 +167,12 @@ def test_saving_never_replaces_a_recording(show, bands):
         with pytest.raises(smseg.SmsegError):
             save("a.wav")
     assert Path("a.wav").read_bytes() == show.read_bytes()
+
+
+def _labels_of_many(folder):
+    return [labels for _, labels in smseg.classify_many(folder, end=4)]
+
+
+def test_a_batch_runs_within_a_worker_of_the_callers_pool(show):
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply(_labels_of_many, [show.parent]) == [smseg.classify(show, end=4)]

@@ -28,6 +28,14 @@ def test_mix_alternates_every_15_seconds(tones):
     ]
 
 
+def test_silence_keeps_its_level(tones):
+    soundfile.write("room.wav", np.resize([-1e-3, 1e-3], RATE), RATE)
+    smseg("mix speech=speech.wav silence=room.wav --length 4 --segment 2 -o a.wav -l a.tsv")
+    sound = soundfile.read("a.wav")[0]
+    levels = 20 * np.log10([sound[:RATE].std(), sound[-RATE:].std()])
+    assert levels == pytest.approx([-23, -60], abs=0.3)
+
+
 def test_a_random_mix_is_seeded_and_true_to_its_labels(tones):
     for name, seed in (("a", 1), ("b", 1), ("c", 2)):
         drawn = f"--length 90 --segment 2-6 --fade 0.5 --overlay 0.5 --seed {seed}"

@@ -299,3 +299,19 @@ def test_folds_score_each_recording_with_a_model_that_never_saw_it(bands):
     assert report["confusion"]["low"]["high"] >= 10 and report == smseg.cross_validate(".", folds=5)
     assert "need as many recordings" in refused("train", ".", "--folds", 6)
     assert "folds must be" in refused("train", ".", "--folds", 1, status=2)
+
+
+def test_a_model_can_be_adapted_twice_without_being_saved(show):
+    features, model = smseg.extract(show, end=24), "default"
+    for start, label in ((16, "applause"), (8, "jingle")):
+        features.labels = [smseg.Segment(start, start + 8, label)]
+        model = smseg.train(features, base=model)
+    found, wanted = (smseg.classify(features, model=m, tier="all") for m in (model, "default"))
+    assert found["activity"] == wanted["activity"] and found["voice"] == wanted["voice"]
+    assert "jingle" in {segment.label for segment in found["class"]}
+
+
+def test_the_last_label_of_a_track_list_is_trained_to_the_end(show):
+    Path("a.changes").write_text("0.000\tspeech\n8.000\tmusic\n")
+    features = smseg.extract(show, sets="mfcc10", labels="a.changes", end=16)
+    assert [row[:3] for row in features.labels] == [(0, 8, "speech"), (8, 16, "music")]

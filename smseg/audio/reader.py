@@ -12,6 +12,7 @@ from smseg.audio.containers import wav
 from smseg.audio.options import ReadOptions
 from smseg.audio.sound import Sound, WarnCallback
 from smseg.errors import Fault, blame, display_name
+from smseg.io import archive
 from smseg.io.source import PathOrFile, Source, name_of
 
 # Some programs store floats at the scale of 16-bit integers. Nothing real lies far beyond.
@@ -21,6 +22,8 @@ LARGEST_FLOAT = 1e5
 def _decode(source: Source, options: ReadOptions, warn: WarnCallback) -> Iterator[Sound]:
     if not source.peek(1):
         raise Fault("is empty")
+    if not options.raw and source.peek(len(archive.MARK)) == archive.MARK:
+        raise Fault("is an .npz or zip file, and this needs audio")
     if options.raw:
         sounds = pcm.sounds(pcm.pieces(source, options.raw), options.raw)
     elif header := wav.header_of(source):

@@ -19,7 +19,7 @@ from smseg.labels.options import LabelOptions
     "sets",
     metavar="SET[,SET]...",
     default="embedding",
-    help=f"The feature sets, by default the first of: {', '.join(FEATURE_SETS)}.",
+    help=f"The feature sets: {', '.join(FEATURE_SETS)}. The first is the default.",
 )
 @options.extractors
 @click.option(

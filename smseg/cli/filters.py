@@ -47,7 +47,7 @@ _confidence = stacked(
 _within = _labels_option(
     "--within",
     help="Take only time that has one of these whole labels, in any tier: speech is talk with no"
-    " music under it. Bridging and padding leave it only for silence.",
+    " music under it. Bridging and padding go beyond it only into silence.",
 )
 _time_range = stacked(
     click.option("--start", type=TIME, default="0", help="Cut off what lies before this time."),

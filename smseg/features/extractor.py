@@ -49,7 +49,7 @@ class Extractor:
     ) -> None:
         self.sets, self.trained, self.parameters = tuple(sets), trained, parameters
         self._entries = [FEATURE_SETS[name] for name in self.sets]
-        self.step = float(max(entry.step for entry in self._entries))
+        self.step = Signature(self.sets, {}, parameters).step
 
     def __reduce__(self) -> tuple[object, ...]:
         return Extractor, (self.sets, self.trained, self.parameters)

@@ -15,6 +15,7 @@ from smseg.jobs.recordings import recording_in
 from smseg.labels.options import LabelOptions
 from smseg.labels.reading import LabelSet
 from smseg.labels.segments import ALL_TIERS, Segment, Tiers, check_fit
+from smseg.labels.spans import ended
 
 
 def with_labels(recording: Recording, labels: Tiers | str | None, end: float | None) -> Recording:
@@ -34,7 +35,7 @@ def with_labels(recording: Recording, labels: Tiers | str | None, end: float | N
                     check_fit(list(chain(*tiers.values())), block.seconds, end)
             yield block
 
-    return recording._replace(blocks=checked(labels), tiers=labels)
+    return recording._replace(blocks=checked(labels), tiers=ended(labels, math.inf))
 
 
 def for_training(options: LabelOptions) -> LabelOptions:

@@ -20,6 +20,7 @@ from smseg.io.output import opened, protect, write_text
 from smseg.io.paths import find_inputs, is_audio, name_recordings, suffix
 from smseg.labels.formats import FORMATS, Labelling, Style, format_for
 from smseg.labels.segments import DEFAULT_TIER, Row, Segment
+from smseg.models.tier import SILENCE
 
 OVERLAY = "speech+music"
 RATE = 16000
@@ -70,14 +71,19 @@ class Supply:
         self._left_over: Floats = np.zeros(0, np.float32)
 
     def take(self, count: int) -> Floats:
-        """Return the next `count` samples, at the programme's level."""
+        """Return the next `count` samples."""
         held, have = [self._left_over], len(self._left_over)
         while have < count:
             held.append(next(self._blocks))
             have += len(held[-1])
-        taken, self._left_over = np.split(np.concatenate(held), [count])
-        levelled: Floats = taken * min(LEVEL / (float(taken.std()) + 1e-12), MOST_GAIN)
-        return levelled
+        joined: Floats = np.concatenate(held)
+        self._left_over = joined[count:]
+        return joined[:count]
+
+
+def _levelled(sound: Floats) -> Floats:
+    levelled: Floats = sound * min(LEVEL / (float(sound.std()) + 1e-12), MOST_GAIN)
+    return levelled
 
 
 def _segments(
@@ -103,11 +109,14 @@ def _take(
     supplies: Mapping[str, Supply], label: str, count: int, random: np.random.Generator
 ) -> Floats:
     """Return `count` samples of the label's sound, turned down if they would clip."""
-    if label in supplies:
+    if label == SILENCE:
         sound = supplies[label].take(count)
+    elif label in supplies:
+        sound = _levelled(supplies[label].take(count))
     else:
         ducking = 10 ** (-random.uniform(*DUCKING_DECIBELS) / 20)
-        sound = supplies["speech"].take(count) + supplies["music"].take(count) * ducking
+        talk, bed = (_levelled(supplies[name].take(count)) for name in ("speech", "music"))
+        sound = talk + bed * ducking
     sound *= PEAK / max(float(np.abs(sound).max()), PEAK)
     return sound
 

@@ -11,6 +11,7 @@ from smseg.errors import blame, display_name
 from smseg.labels.options import LabelOptions
 from smseg.labels.reading import LabelSet
 from smseg.labels.segments import ALL_TIERS, DEFAULT_TIER, Tiers, check_fit
+from smseg.labels.spans import ended
 from smseg.labels.tier_choice import one_tier
 from smseg.models.model import Model
 from smseg.plots import picture
@@ -47,7 +48,7 @@ def plot_recording(
         short_names = [os.path.basename(os.path.abspath(path)) for path in files]
         for (path, tiers), short in zip(files.items(), short_names, strict=True):
             name = short if short_names.count(short) == 1 else path
-            for tier, segments in tiers.items():
+            for tier, segments in ended(tiers, overview.end).items():
                 with blame(path):
                     check_fit(segments, overview.end, reading.end)
                 bands.append((f"{name}: {tier}" if len(tiers) > 1 else name, segments))

@@ -51,8 +51,8 @@ def _band(
     flat, cells = flatten(segments), BAND_COLUMNS * BAND_ROWS
     times = start + (np.arange(cells) + 0.5) / cells * (end - start)
     at = np.searchsorted([segment.end for segment in flat], times)
-    names = list(colours)
-    indices = np.array([*(names.index(segment.label) for segment in flat), len(names)])[at]
+    names = {name: index for index, name in enumerate(colours)}
+    indices = np.array([*(names[segment.label] for segment in flat), len(names)])[at]
     indices[np.array([*(segment.start for segment in flat), 0])[at] > times] = len(names)
     palette = np.array([*map(to_rgb, colours.values()), (1, 1, 1)])
     image: Floats = palette[np.sort(indices.reshape(BAND_COLUMNS, BAND_ROWS)).T]

@@ -33,6 +33,9 @@ def _serve(
 
 def run_locally(worker: Worker, jobs: Sequence[Job], cores: int) -> Iterator[tuple[int, Outcome]]:
     """Yield each job's index and outcome, as they finish."""
+    if multiprocessing.current_process().daemon:  # a worker of the caller's pool may start none
+        yield from enumerate(worker(job, cores) for job in jobs)
+        return
     context = multiprocessing.get_context("fork")
     size, waiting = min(cores, len(jobs)), list(reversed(range(len(jobs))))
     processes: dict[Connection, BaseProcess] = {}

@@ -52,6 +52,7 @@ class RemoteWorker:
         self._worker, self._home, self._version = worker, home, smseg.__version__
 
     def __call__(self, job: bytes) -> Outcome:
+        """Do a pickled job, and return its outcome."""
         if self._version != smseg.__version__:
             raise SmsegError(f"a worker has smseg {smseg.__version__}")
         with _working_directory.at(self._home):

@@ -28,8 +28,9 @@ def run_batch(
     report: Report,
     also_read: Iterable[str] = (),
 ) -> BatchResult:
-    """Do the jobs, and write where `options` say. Each warning and failure goes to `report`.
+    """Do the jobs, write where `options` say, and return what came of them.
 
+    Each warning and failure goes to `report`.
     `also_read` are the other files in use, such as a model, which no output may replace.
     """
     read = [*(job.path for job in jobs), *also_read, options.files_from]

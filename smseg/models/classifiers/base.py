@@ -59,6 +59,8 @@ class Examples(NamedTuple):
         counts = [int((self.labels == index).sum()) for index in range(len(self.classes))]
         if min(counts) < least:
             name = self.classes[counts.index(min(counts))]
+            if not name and not min(counts):
+                raise SmsegError("this classifier needs examples of gaps; give --unlabelled gap")
             what = f"class {name}" if name else "unlabelled time"
             raise SmsegError(
                 f"{what} has {min(counts)} steps of {self.step:g} s and needs {least}; "

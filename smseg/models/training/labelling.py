@@ -59,9 +59,11 @@ def tier_labels(recordings: Sequence[Features], tier: str, gaps: bool) -> list[l
         with blame(features.path):
             if tier not in names and len(tiers) > 1:
                 raise Fault(f"has the tiers {', '.join(tiers)}, and not {tier}; name one in --tier")
-            if not segments and not (gaps and names):
+            if not segments and not gaps:
                 raise Fault("has no labels; extract with -l or -c")
         found.append([s for s in flatten(segments) if not (gaps and is_gap(s.label))])
+    if not names:
+        raise SmsegError("no recording has a label; extract with -l or -c, or label more of them")
     return found
 
 

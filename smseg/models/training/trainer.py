@@ -42,7 +42,8 @@ def _in_place_of(old: Tier, new: Tier, tiers: Sequence[Tier]) -> list[Tier]:
     result = []
     for tier in tiers:
         if tier is old:
-            result += [new, kept]
+            has_inner = any(own.within and own.within.tier == old.name for own in tiers)
+            result += [new, kept] if has_inner else [new]
         elif tier.within and tier.within.tier == old.name:
             result.append(replace(tier, within=tier.within._replace(tier=kept.name)))
         else:
