@@ -13,12 +13,13 @@ export OPENBLAS_NUM_THREADS = 1
 export MALLOC_MMAP_THRESHOLD_ = 1000000000
 export MALLOC_TRIM_THRESHOLD_ = 2000000000
 BANK = $(BUILD)/bank
+EARLIER = $(wildcard ../../smseg/data/default-*.npz)
 WITH_CORPUS = $(if $(CORPUS),--corpus $(CORPUS))
 
 .PHONY: validate tune install
 validate: $(BUILD)/model.npz
-	$(PYTHON) validate.py $(BANK) $< ../../smseg/data/default-1.npz $(WITH_CORPUS)
-	$(if $(CORPUS),$(PYTHON) own_classes.py $(CORPUS) $< ../../smseg/data/default-1.npz)
+	$(PYTHON) validate.py $(BANK) $< $(EARLIER) $(WITH_CORPUS)
+	$(if $(CORPUS),$(PYTHON) own_classes.py $(CORPUS) $< $(EARLIER))
 
 $(BUILD)/collected:
 	$(PYTHON) collect.py $(BUILD) $(WITH_CORPUS) $(OWN)

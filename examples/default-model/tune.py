@@ -13,9 +13,9 @@ from smseg.features.network.frontend import RATE
 # For each constant: the values to try, and the tiers whose errors it may change.
 TRIALS = {
     "class_switch": ((8, 12, 16, 24), ("class", "activity")),
-    "change_gain": ((3, 5, 7, 10), ("class", "activity")),
+    "change_gain": ((5, 7, 10, 14), ("class", "activity")),
     "speech_offset": ((-2, -1.5, -1, -0.5, 0), ("class", "activity")),
-    "bed_offset": ((-1, -0.5, 0, 0.5), ("class",)),
+    "bed_offset": ((-0.5, 0, 0.5, 1), ("class",)),
     "talk_threshold": ((0, 1, 1.5, 2.5), ("class", "activity")),
     "talk_gain": ((0, 5, 10, 20), ("class", "activity")),
     "activity_switch": ((1, 3, 6, 10), ("activity",)),
