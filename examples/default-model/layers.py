@@ -4,7 +4,7 @@ import numpy as np
 import soxr
 from bank import MALE, SINGING, TALK, TEACHER, Bank, Clip, Random, Source, plain_marks
 from channels import transmit
-from damage import compress, distort, double, echo, levelled, reverberate, tilt
+from damage import compress, distort, double, echo, levelled, loudness_gap, reverberate, tilt
 
 from smseg.arrays import Floats
 from smseg.features.network.frontend import HOP, RATE
@@ -12,9 +12,17 @@ from smseg.features.network.frontend import HOP, RATE
 FRAMES = 512
 LENGTH = FRAMES * HOP
 # Past these changes of speed a voice may seem of the other sex, and Whisper hears another sound.
-SAME_SEX, SAME_SOUND = 1.07, 1.3
+SAME_SEX, SAME_SOUND = 1.07, 1.16
 # A sound this many dB under another leaves the other's TEACHER marks true enough.
-NEGLIGIBLE = -6
+NEGLIGIBLE = -10
+MUSIC_SHARES = {
+    "music": 0.32,
+    "song": 0.3,
+    "singing": 0.05,
+    "band": 0.2,
+    "rap": 0.04,
+    "rapper": 0.09,
+}
 
 
 def mixed(lead: Clip, other: Clip, decibels: float) -> Clip:
@@ -181,11 +189,25 @@ class Performers:
         """Return a solo singer, recorded as talk is, lest a poor recording be a cue for talk."""
         return self.recorded(self.take("singing", 1.25, gap=0.7))
 
+    def rapper(self) -> Clip:
+        """Return breathless talk within a beat that is at least as loud, as no bed would be."""
+        samples = compress(self.hurried(self.take("speech", 1.25)).samples, self.random)
+        samples = double(samples, self.random) if self.chance(0.35) else samples
+        marks = plain_marks(FRAMES)
+        marks[:, SINGING] = 1
+        voice = self.produced(Clip(samples, marks), room=0.3, compressor=0.3, wettest=-6)
+        band = self.take("music", 1.2)
+        if "beat" in self.bank.sources:
+            band = mixed(band, self.take("beat", 1.3, stride=0), self.between(-6, 8))
+        clip = mixed(voice, band, self.between(-2, 5) + loudness_gap(voice.samples, band.samples))
+        return clip._replace(marks=marks)
+
     def music(self) -> Clip:
         """Return any kind of music."""
-        shares = {"music": 0.36, "song": 0.28, "singing": 0.08, "band": 0.23, "rap": 0.05}
-        kind = self.random.choice(list(shares), p=list(shares.values()))
-        if kind == "band":
+        kind = self.random.choice(list(MUSIC_SHARES), p=list(MUSIC_SHARES.values()))
+        if kind == "rapper":
+            clip = self.rapper()
+        elif kind == "band":
             clip = mixed(self.instrumental(), self.singer(), self.between(-7, 7))
         elif kind == "music" or kind not in self.bank.sources:
             clip = self.instrumental()

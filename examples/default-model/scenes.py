@@ -83,14 +83,14 @@ class Studio(Performers):
         if label == SPEECH:
             voice = self.talk()
             clip = self.drowned(voice) if self.chance(0.22) else self.surrounded(voice, 0.4, 0)
-        elif label == MUSIC and self.chance(0.22):
+        elif label == MUSIC and self.chance(0.2):
             clip = self.surrounded(self.amateur(), 0.1, -8, -6)
         elif label == MUSIC:
             clip = self.surrounded(self.music(), 0.12, -6, -4)
         elif label == EFFECT:
             clip = self.room_tone() if self.chance(0.06) else self.surrounded(self.effect(), 0, 0)
         else:
-            bed = self.between(-22, 0) if self.chance(0.6) else self.between(-12, 1)
+            bed = self.between(-22, -2) if self.chance(0.6) else self.between(-12, -1)
             voice = self.talk(0.3)
             if self.chance(0.2):  # a report from a noisy place, with a bed added
                 voice, bed = self.drowned(voice), self.between(-9, -1)
@@ -145,5 +145,5 @@ class Studio(Performers):
         elif self.chance(0.06):
             scene = self.lone_words()
         else:
-            scene = self.steady(self.random.choice(4, p=[0.29, 0.3, 0.17, 0.24]))
+            scene = self.steady(self.random.choice(4, p=[0.29, 0.32, 0.16, 0.23]))
         return scene._replace(samples=transmit(scene.samples, self.random, 0.07))
