@@ -4,6 +4,7 @@ import math
 import re
 from collections import deque
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -31,8 +32,9 @@ Packet: TypeAlias = "av.Packet[av.AudioStream]"
 Run = list[av.AudioFrame]  # frames with no bytes lost between them
 
 
-def _run_length(like: av.AudioFrame) -> int:
-    return min(math.ceil(RUN_SECONDS * like.rate / max(like.samples, 1)), LONGEST_RUN)
+@lru_cache
+def _run_length(rate: int, frame_samples: int) -> int:
+    return min(math.ceil(RUN_SECONDS * rate / max(frame_samples, 1)), LONGEST_RUN)
 
 
 class Frames:
@@ -122,8 +124,9 @@ class Frames:
         return self._link.restamped(runs, self.stream.index) if self._link else runs
 
     def _runs(self) -> Iterator[Run]:
-        # This loop runs for every 20 ms of sound, and holds the GIL: all else is done per run.
+        # This loop runs for every 20 ms of sound, so all else is done per run.
         decode = self.stream.codec_context.decode
+        largest, flags_damage, remember = self._largest, self._flags_damage, self._recent.append
         run: Run = []
         wanted = 1
         # In bytes from the next packet. Parts of a tag, such as a cover, can pass for frames.
@@ -135,13 +138,13 @@ class Frames:
                 continue
             try:
                 frames = decode(packet)
-                is_whole = size <= self._largest and not (packet.is_corrupt and self._flags_damage)
+                is_whole = size <= largest and not (packet.is_corrupt and flags_damage)
             except av.FFmpegError:
                 frames, is_whole = [], False
             if not frames and self._codec in LARGEST_FRAME and self._is_bare_format:
                 if end := mp3.tag_end(bytes(packet)):
                     tag_end = end - size
-                if tag_end + size > -self._largest:  # the last false frame reaches past the tag
+                if tag_end + size > -largest:  # the last false frame reaches past the tag
                     continue
             skipped = self._skipped.before(packet) if self._skipped else 0
             if skipped or not is_whole:
@@ -152,10 +155,10 @@ class Frames:
                 self.good_bytes += size
             else:
                 self._count_as_lost(packet)
-            self._recent.append(packet)
+            remember(packet)
             run += frames
             if len(run) >= wanted:
-                wanted = _run_length(run[-1])
+                wanted = _run_length(run[-1].rate, run[-1].samples)
                 yield run
                 run = []
         yield run

@@ -48,13 +48,19 @@ def channel_weights(covariances: Floats, bass_channel: int | None) -> Floats:
 def _covariances(slices: NDArray[Any]) -> Floats:
     """Return (slices, channels, channels), from (slices, frames, channels)."""
     sampled = slices[:, ::SAMPLED_EVERY].transpose(0, 2, 1).astype(np.float64, order="C")
-    sampled -= sampled.mean(2, keepdims=True)
-    covariances: Floats = sampled @ sampled.transpose(0, 2, 1) / full_scale(slices) ** 2
+    sums = np.einsum("scf->sc", sampled)
+    products = np.vecdot(sampled[:, :, None], sampled[:, None])
+    offsets = sums[:, :, None] * sums[:, None] / sampled.shape[2]
+    covariances: Floats = (products - offsets) / full_scale(slices) ** 2
     return covariances
 
 
 def _weighted_sum(slices: NDArray[Any], weights: Floats, mixed: Floats) -> None:
     """Fill `mixed`, (slices, frames). A matrix product would round by the samples' memory order."""
+    if slices.shape[2] == 2 and (weights == 0.5).all():  # the usual case: the same bits, sooner
+        np.add(slices[..., 0], slices[..., 1], mixed, dtype=np.float32)
+        mixed *= 0.5 / full_scale(slices)
+        return
     weights = weights / full_scale(slices)
     np.multiply(slices[..., 0], weights[:, :1], mixed, dtype=np.float32)
     for channel in range(1, slices.shape[2]):
@@ -82,12 +88,12 @@ class Downmix:
             return as_floats(sound.samples[:, 0])
         # Only the slice that straddles two sounds is copied.
         head, rest = np.split(sound.samples, [self._slice - len(self._held)])
-        self._held = np.concatenate([self._held, head])
+        self._held = np.concatenate([self._held.T, head.T], 1).T  # each channel in one run
         if len(self._held) < self._slice:
             return NOTHING
         whole, tail = np.split(rest, [len(rest) - len(rest) % self._slice])
         mixed = self._mix(self._held[None], whole.reshape(-1, self._slice, self.channels))
-        self._held = tail.copy()
+        self._held = tail.copy("K")
         return mixed
 
     def finish(self) -> Floats:

@@ -3,6 +3,7 @@
 Arrays cross in shared memory, and all else in a pipe.
 """
 
+import ctypes
 import gc
 import mmap
 import os
@@ -23,6 +24,7 @@ from smseg.stream import Item
 
 SLOTS, SLOT_BYTES = 8, 4 << 20
 LEAST_BYTES = 2 << 20  # of a file; for less, forking costs more than it saves
+M_MXFAST = 1
 
 
 class Pickled(NamedTuple):
@@ -93,6 +95,9 @@ class Processes(Threads):
             for number in (signal.SIGTERM, signal.SIGHUP):
                 if callable(signal.getsignal(number)):
                     signal.signal(number, signal.SIG_DFL)
+            # A decoder frees small blocks between large ones, which glibc's fast bins slow down.
+            with suppress(AttributeError):
+                ctypes.CDLL(None).mallopt(M_MXFAST, 0)
             self._warn = send
             for index, item in enumerate(items):
                 if index >= SLOTS and not receipts.read(1):
