@@ -1,4 +1,4 @@
-# Rebuilds the shipped model. Run again, it resumes. See README.md.
+# Builds a model to ship. Run again, it resumes. See README.md.
 PYTHON ?= python3
 BUILD ?= build
 CORPUS ?=
@@ -6,6 +6,7 @@ OWN ?=
 UPDATES ?= 26000
 SCENES ?= 1500
 SEED ?= 0
+MODEL ?= $(BUILD)/model.npz
 
 export OMP_NUM_THREADS = 1
 export OPENBLAS_NUM_THREADS = 1
@@ -17,7 +18,7 @@ EARLIER = $(wildcard ../../smseg/data/default-*.npz)
 WITH_CORPUS = $(if $(CORPUS),--corpus $(CORPUS))
 
 .PHONY: validate tune install
-validate: $(BUILD)/model.npz
+validate: $(MODEL) $(BUILD)/collected
 	$(PYTHON) validate.py $(BANK) $< $(EARLIER) $(WITH_CORPUS)
 	$(if $(CORPUS),$(PYTHON) own_classes.py $(CORPUS) $< $(EARLIER))
 

@@ -54,8 +54,9 @@ def main(bank: Path, checkpoint: Path, constants: tuple[str, ...]) -> None:
 
 
 def shown(figures: dict[str, float | None]) -> str:
-    """Return the error in percent, with any change F."""
-    return "/".join(f"{100 * (figures[k] or 0):.2f}" for k in ("error", "change_f") if k in figures)
+    """Return the error in percent, with any music F, which shows false beds, and change F."""
+    values = (figures.get(name) for name in ("error", "music_f", "change_f"))
+    return "/".join(f"{100 * value:.2f}" for value in values if value is not None)
 
 
 if __name__ == "__main__":
