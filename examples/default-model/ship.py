@@ -16,9 +16,10 @@ from smseg.arrays import Floats, Integers
 from smseg.features.extractor import Extractor
 from smseg.features.network import frontend
 from smseg.features.network.frontend import FRAMES_PER_STEP
+from smseg.labels.segments import SILENCE
 from smseg.models.classifiers.linear import Settings
 from smseg.models.model import Model
-from smseg.models.tier import GAP, SILENCE, ChangeDetector, DeadAir, TalkDetector, Tier, Within
+from smseg.models.tier import GAP, ChangeDetector, DeadAir, TalkDetector, Tier, Within
 from smseg.models.training.fitting import sample_replay, standardiser
 
 

@@ -29,7 +29,6 @@ from smseg.labels.evaluation import ScoreOptions
 from smseg.labels.filters import tier_of
 from smseg.labels.formats import FORMATS, Labelling, Style, format_for
 from smseg.labels.formats.base import Recording
-from smseg.labels.formats.escapes import with_selection
 from smseg.labels.options import LabelOptions
 from smseg.labels.reading import LabelSet, read_tiers
 from smseg.labels.report import as_object
@@ -149,7 +148,7 @@ def read_labels_many(
     for file in label_files(list(map(as_path, listed(inputs)))):
         for recording, tiers in read_tiers(file.path, chosen).items():
             found = _as_asked(tiers, tier, file.path)
-            yield with_selection(recording.path, dict(recording.selection)) or file.path, found
+            yield recording.file or file.path, found
 
 
 def write_labels(

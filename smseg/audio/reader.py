@@ -22,10 +22,10 @@ LARGEST_FLOAT = 1e5
 def _decode(source: Source, options: ReadOptions, warn: WarnCallback) -> Iterator[Sound]:
     if not source.peek(1):
         raise Fault("is empty")
-    if not options.raw and source.peek(len(archive.MARK)) == archive.MARK:
-        raise Fault("is an .npz or zip file, and this needs audio")
     if options.raw:
         sounds = pcm.sounds(pcm.pieces(source, options.raw), options.raw)
+    elif source.peek(len(archive.MARK)) == archive.MARK:
+        raise Fault("is an .npz or zip file, and this needs audio")
     elif header := wav.header_of(source):
         sounds = wav.decode(source, header, warn)
     else:

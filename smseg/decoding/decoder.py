@@ -11,9 +11,8 @@ from smseg.decoding.segments import ChangeFinder, RunJoiner, Segmenter, longest_
 from smseg.decoding.states import decide
 from smseg.errors import OptionError
 from smseg.features.extractor import Steps
-from smseg.labels.segments import Row
+from smseg.labels.segments import SILENCE, Row
 from smseg.models.model import Model
-from smseg.models.tier import SILENCE
 
 
 class _Waiting(NamedTuple):

@@ -10,8 +10,9 @@ from smseg.arrays import Floats
 from smseg.decoding.silence import FixedSilence, RelativeSilence
 from smseg.errors import Fault
 from smseg.features.extractor import Steps
+from smseg.labels.segments import SILENCE
 from smseg.models.classifiers import implementation
-from smseg.models.tier import SILENCE, Tier
+from smseg.models.tier import Tier
 from smseg.stream import row_by_row
 
 CHUNK = 256

@@ -3,7 +3,8 @@
 import numpy as np
 
 from smseg.arrays import Floats, Integers, log_softmax, windows
-from smseg.models.tier import SILENCE, DeadAir, Tier
+from smseg.labels.segments import SILENCE
+from smseg.models.tier import DeadAir, Tier
 
 # The programme's level is the mean amplitude of its latest steps, once there are enough.
 PROGRAMME_SECONDS, LEAST_PROGRAMME_SECONDS = 30, 1

@@ -19,8 +19,7 @@ from smseg.errors import OptionError, check_number
 from smseg.io.output import opened, protect, write_text
 from smseg.io.paths import find_inputs, is_audio, name_recordings, suffix
 from smseg.labels.formats import FORMATS, Labelling, Style, format_for
-from smseg.labels.segments import DEFAULT_TIER, Row, Segment
-from smseg.models.tier import SILENCE
+from smseg.labels.segments import DEFAULT_TIER, SILENCE, Row, Segment
 
 OVERLAY = "speech+music"
 RATE = 16000

@@ -17,6 +17,7 @@ BUILT_IN_TIERS = {
     "voice": ("female", "male"),
     "singing": ("singing",),
 }
+SILENCE = "silence"
 # How references and changes spell the time for which a tier has no label.
 GAP_NAME = "none"
 # Labels may end this many seconds after the audio: decoders differ, and people round.

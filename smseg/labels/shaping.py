@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 from smseg.errors import Fault
 from smseg.labels.filters import PAUSE_TIER, Filters
-from smseg.labels.segments import BUILT_IN_TIERS, Segment, Tiers, flatten, is_gap
+from smseg.labels.segments import BUILT_IN_TIERS, SILENCE, Segment, Tiers, flatten, is_gap
 from smseg.labels.stretches import TOLERANCE, Stretches
 
-SILENCE = "silence"
 MOST_PIECES = 1_000_000
 
 

@@ -10,7 +10,6 @@ from smseg.models.classifiers.base import Settings
 
 # The class of the time for which a tier has no label.
 GAP = ""
-SILENCE = "silence"
 
 
 class ChangeDetector(NamedTuple):

@@ -9,10 +9,10 @@ import numpy as np
 from smseg.arrays import Arrays
 from smseg.errors import Fault, check_number
 from smseg.io.archive import group, nested
+from smseg.labels.segments import SILENCE
 from smseg.models.classifiers import CLASSIFIERS, implementation
 from smseg.models.tier import (
     GAP,
-    SILENCE,
     ChangeDetector,
     DeadAir,
     Replay,

@@ -47,9 +47,9 @@ def _is_stated(channels: int, origin: Origin) -> bool:
 
 def _needs_mixing(encoder: str, channels: int, origin: Origin) -> bool:
     """Whether a lossy `encoder` would take one of a recorder's tracks for bass, and filter it."""
-    is_unnamed = channels in LAYOUTS_WITHOUT_BASS and not _is_stated(channels, origin)
-    is_lossless = encoder.startswith("pcm_") or av.Codec(encoder, "w").lossless
-    return is_unnamed and not is_lossless
+    if channels not in LAYOUTS_WITHOUT_BASS or _is_stated(channels, origin):
+        return False
+    return not (encoder.startswith("pcm_") or av.Codec(encoder, "w").lossless)
 
 
 def source_layout(encoder: str, channels: int, origin: Origin) -> str:
