@@ -169,11 +169,11 @@ class Performers:
             clip = mixed(clip, self.take("speech", 1.2, gap=5), self.between(-12, -2))
         return self.recorded(clip)
 
-    def instrumental(self) -> Clip:
-        """Return music without a voice."""
+    def instrumental(self, drums: float = 0.1) -> Clip:
+        """Return music without a voice, with that chance of a drum loop on top."""
         clip = self.take("music", 1.3)
-        if self.chance(0.1) and "beat" in self.bank.sources:
-            clip = mixed(clip, self.take("beat", 1.25, stride=0), self.between(-6, 12))
+        if self.chance(drums) and "beat" in self.bank.sources:
+            clip = mixed(clip, self.take("beat", 1.3, stride=0), self.between(-6, 10))
         return clip
 
     def singer(self) -> Clip:
@@ -196,9 +196,7 @@ class Performers:
         marks = plain_marks(FRAMES)
         marks[:, SINGING] = 1
         voice = self.produced(Clip(samples, marks), room=0.3, compressor=0.3, wettest=-6)
-        band = self.take("music", 1.2)
-        if "beat" in self.bank.sources:
-            band = mixed(band, self.take("beat", 1.3, stride=0), self.between(-6, 8))
+        band = self.instrumental(drums=1)
         clip = mixed(voice, band, self.between(-2, 5) + loudness_gap(voice.samples, band.samples))
         return clip._replace(marks=marks)
 

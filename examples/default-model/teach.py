@@ -19,6 +19,7 @@ from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from torch_network import fast_precision
 
 from smseg.arrays import Floats
 from smseg.features.network.frontend import HOP, RATE
@@ -78,7 +79,7 @@ class Listener:
         self._mels = WhisperFeatureExtractor.from_pretrained(WHISPER)
         self._encoder = WhisperModel.from_pretrained(WHISPER).encoder.eval()
 
-    @torch.inference_mode()
+    @torch.no_grad()
     def states(self, piece: Clip) -> Floats:
         """Return the mean state of LAYERS in each cell, as (cells, values)."""
         samples = piece.samples.astype(np.float32)
@@ -86,13 +87,14 @@ class Listener:
         length = max(len(piece.marks), SHORTEST_PIECE) * HOP
         mels = self._mels(samples, sampling_rate=RATE, max_length=length, return_tensors="pt")
         encoder, gelu = self._encoder, torch.nn.functional.gelu
-        hidden = gelu(encoder.conv2(gelu(encoder.conv1(mels.input_features)))).transpose(1, 2)
-        hidden = hidden + encoder.embed_positions.weight[: hidden.shape[1]]
         kept = []
-        for number, layer in enumerate(encoder.layers, 1):
-            hidden = layer(hidden, None)
-            if number in LAYERS:
-                kept.append(torch.layer_norm(hidden[0], hidden.shape[-1:]).numpy())
+        with fast_precision():
+            hidden = gelu(encoder.conv2(gelu(encoder.conv1(mels.input_features)))).transpose(1, 2)
+            hidden = hidden + encoder.embed_positions.weight[: hidden.shape[1]]
+            for number, layer in enumerate(encoder.layers, 1):
+                hidden = layer(hidden, None)
+                if number in LAYERS:
+                    kept.append(torch.layer_norm(hidden[0], hidden.shape[-1:]).numpy())
         cells = len(piece.marks) // CELL
         return np.hstack(kept)[: cells * CELL].reshape(cells, CELL, -1).mean(1).astype(np.float16)
 

@@ -27,6 +27,11 @@ OUTPUTS = {
 }
 
 
+def fast_precision() -> torch.autocast:
+    """Return a context that computes in bfloat16, on CPUs where that is about twice as fast."""
+    return torch.autocast("cpu", enabled=torch.cpu.get_capabilities().get("avx512_bf16", False))
+
+
 class Unit(nn.Module):
     """A convolution with its batch norm and ReLU."""
 
@@ -78,7 +83,9 @@ class Network(nn.Module):
 
     def forward(self, channels: Tensor) -> dict[str, Tensor]:
         """Return each of OUTPUTS, as (batch, steps, outputs)."""
-        return by_purpose(self.head(self.embed(channels)))
+        with fast_precision():
+            rows = self.embed(channels)
+        return by_purpose(self.head(rows.float()))
 
 
 def by_purpose(outputs: Tensor) -> dict[str, Tensor]:
