@@ -110,6 +110,18 @@ def test_a_killed_process_is_no_end_of_input():
         list(workers.ahead(items()))
 
 
+def test_a_pipe_that_the_caller_closes_ends_while_a_stream_is_open():
+    reading, writing = os.pipe()
+    os.set_blocking(reading, False)
+    with closing(Processes(2, print)) as workers:
+        items = workers.ahead(range(10 * processes.SLOTS))
+        assert next(items) == 0
+        os.close(writing)
+        assert os.read(reading, 1) == b""
+        assert list(workers.ahead(items)) == list(range(1, 10 * processes.SLOTS))
+    os.close(reading)
+
+
 def test_the_second_process_goes_when_the_first_is_killed(samples):
     soundfile.write("hour.wav", np.tile(samples, 20), RATE)
     command = [*SMSEG, "classify", "-j2", "-f", "frames", "hour.wav"]

@@ -9,6 +9,7 @@ import mmap
 import os
 import pickle
 import signal
+import stat
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -24,7 +25,7 @@ from smseg.stream import Item
 
 SLOTS, SLOT_BYTES = 8, 4 << 20
 LEAST_BYTES = 2 << 20  # of a file; for less, forking costs more than it saves
-M_MXFAST = 1
+M_MXFAST, STANDARD_ERROR = 1, 2
 
 
 class Pickled(NamedTuple):
@@ -59,6 +60,16 @@ def _pickled(item: object, shared: memoryview, slot: int) -> Pickled:
     return Pickled(pickle.dumps(item, 5, buffer_callback=stays_in_pickle), places)
 
 
+def _let_go_of_pipes(kept: set[int]) -> None:
+    """A pipe or socket that the caller closes would stay open, were we to hold it too."""
+    nothing = os.open(os.devnull, os.O_RDWR)
+    with suppress(FileNotFoundError):  # no /proc
+        for descriptor in set(map(int, os.listdir("/proc/self/fd"))) - kept:
+            with suppress(OSError):  # the listing's own, now closed
+                if stat.S_IFMT(os.fstat(descriptor).st_mode) in (stat.S_IFIFO, stat.S_IFSOCK):
+                    os.dup2(nothing, descriptor)
+
+
 class Processes(Threads):
     """Has processes in place of threads, until it is closed.
 
@@ -68,6 +79,7 @@ class Processes(Threads):
     def __init__(self, cores: int, warn: Callable[[str], None]) -> None:
         super().__init__(cores)
         self._warn, self._opened = warn, ExitStack()
+        self._descriptors = {STANDARD_ERROR}  # those that the processes need
 
     def warn(self, message: str) -> None:
         """Pass a warning on to the first process, in its place among the items."""
@@ -79,6 +91,7 @@ class Processes(Threads):
 
     def _pipe(self) -> tuple[BinaryIO, BinaryIO]:
         reading, writing = os.pipe()
+        self._descriptors |= {reading, writing}
         keep = self._opened.enter_context
         return keep(os.fdopen(reading, "rb")), keep(os.fdopen(writing, "wb"))
 
@@ -91,6 +104,7 @@ class Processes(Threads):
 
         try:
             gc.freeze()  # the parent's garbage isn't ours to finalise
+            _let_go_of_pipes(self._descriptors)
             signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops us
             for number in (signal.SIGTERM, signal.SIGHUP):
                 if callable(signal.getsignal(number)):
