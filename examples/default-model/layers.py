@@ -23,6 +23,8 @@ MUSIC_SHARES = {
     "rap": 0.04,
     "rapper": 0.09,
 }
+# Faint rap or a faint lone singer would teach that any voice in the background is a bed.
+BED_SHARES = {"music": 0.55, "song": 0.33, "band": 0.12}
 
 
 def mixed(lead: Clip, other: Clip, decibels: float) -> Clip:
@@ -200,9 +202,9 @@ class Performers:
         clip = mixed(voice, band, self.between(-2, 5) + loudness_gap(voice.samples, band.samples))
         return clip._replace(marks=marks)
 
-    def music(self) -> Clip:
-        """Return any kind of music."""
-        kind = self.random.choice(list(MUSIC_SHARES), p=list(MUSIC_SHARES.values()))
+    def music(self, shares: dict[str, float] = MUSIC_SHARES) -> Clip:
+        """Return music, of each kind as often as `shares` says."""
+        kind = self.random.choice(list(shares), p=list(shares.values()))
         if kind == "rapper":
             clip = self.rapper()
         elif kind == "band":
@@ -223,9 +225,9 @@ class Performers:
         sound = reverberate(sound, self.random, self.between(0, 10))
         return Clip(levelled(sound), plain_marks(FRAMES))
 
-    def effect(self) -> Clip:
-        """Return a sound that is neither talk nor music."""
-        if self.chance(0.03):
+    def effect(self, babble: float = 0.03) -> Clip:
+        """Return a sound that is neither talk nor music, with that chance of babble."""
+        if self.chance(babble):
             return self.babble()
         gap, stride = self.random.choice([0, 0.3, 1.5, 4]), self.random.choice([0, 0, 1])
         clip = self.take("effect", 1.45, gap, stride)

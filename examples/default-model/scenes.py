@@ -6,7 +6,7 @@ import numpy as np
 from bank import SINGING, TALK, TEACHER, Clip, plain_marks
 from channels import transmit
 from damage import levelled, loudness_gap, noise
-from layers import FRAMES, LENGTH, Performers, mixed
+from layers import BED_SHARES, FRAMES, LENGTH, Performers, mixed
 from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 from smseg.arrays import Floats, Integers
@@ -60,7 +60,7 @@ class Studio(Performers):
     def surrounded(self, clip: Clip, chance: float, loudest: float, noisiest: float = 0) -> Clip:
         """Return `clip` with that chance of an effect behind it, and often with noise; in dB."""
         if self.chance(chance):
-            clip = mixed(clip, self.effect(), loudest - 28 * self.random.random() ** 1.5)
+            clip = mixed(clip, self.effect(babble=0.12), loudest - 28 * self.random.random() ** 1.5)
         if self.chance(0.55):
             decibels = self.between(-16, 0) if self.chance(0.35) else self.between(-45, -14)
             clip = mixed(clip, self.room_tone(), min(decibels, noisiest))
@@ -68,7 +68,7 @@ class Studio(Performers):
 
     def over_music(self, voice: Clip, decibels: float) -> Clip:
         """Return `voice` over music that sounds `decibels` louder."""
-        music = self.music()
+        music = self.music(BED_SHARES)
         return mixed(voice, music, decibels + loudness_gap(voice.samples, music.samples))
 
     def drowned(self, clip: Clip) -> Clip:
@@ -124,7 +124,7 @@ class Studio(Performers):
             before = labelled(voice, SPEECH)
             after = labelled(self.over_music(voice, self.between(-20, -4)), BOTH)
         else:
-            music, voice = self.music(), self.hurried(self.talk(pausing=0))
+            music, voice = self.music(BED_SHARES), self.hurried(self.talk(pausing=0))
             before = labelled(music, MUSIC)
             after = labelled(mixed(voice, music, self.between(-18, -2)), BOTH)
         ramp = self.ramp({"cross-fade": 3, "bed": 1, "talk": 0.1}[style])
@@ -145,5 +145,5 @@ class Studio(Performers):
         elif self.chance(0.06):
             scene = self.lone_words()
         else:
-            scene = self.steady(self.random.choice(4, p=[0.29, 0.32, 0.16, 0.23]))
+            scene = self.steady(self.random.choice(4, p=[0.3, 0.31, 0.14, 0.25]))
         return scene._replace(samples=transmit(scene.samples, self.random, 0.07))

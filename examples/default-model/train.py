@@ -17,7 +17,7 @@ from torch_network import Network
 
 from smseg.features.network.frontend import FRAMES_PER_STEP
 
-FIRST_SCENES, FRESH_SCENES = 300, 6
+FIRST_SCENES, FRESH_SCENES = 300, 4
 CHECKPOINT_EVERY = 250
 LEARNING_RATE, WEIGHT_DECAY, WARM_UP, AVERAGING = 0.005, 0.06, 50, 0.995
 LOSS_WEIGHTS = {"class": 1, "change": 3, "activity": 3, "male": 1, "singing": 1.2, "teacher": 3}
