@@ -1,5 +1,6 @@
 """Python does what the commands do, and refuses what they refuse."""
 
+import gc
 import io
 import multiprocessing
 import shutil
@@ -176,3 +177,19 @@ def _labels_of_many(folder):
 def test_a_batch_runs_within_a_worker_of_the_callers_pool(show):
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.apply(_labels_of_many, [show.parent]) == [smseg.classify(show, end=4)]
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+def test_a_batch_that_is_dropped_as_garbage_ends_its_workers(samples):
+    Path("audio").mkdir()
+    for name in "abcdef":
+        soundfile.write(f"audio/{name}.wav", samples[:RATE], RATE)
+    cycle = [smseg.classify_many("audio", jobs=2)]
+    gc.collect()
+    gc.disable()
+    next(cycle[0])
+    cycle.append(cycle)
+    del cycle
+    gc.enable()
+    gc.collect()
+    assert not multiprocessing.active_children()

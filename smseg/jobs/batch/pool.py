@@ -17,6 +17,14 @@ from smseg.io.cleanup import die_of
 from smseg.jobs.batch.task import Job
 from smseg.jobs.batch.worker import Outcome, Worker, crashed
 
+# Were they collected as garbage with a dropped batch, links would be closed before it could end.
+_open_links: set[Connection] = set()
+
+
+def _close(link: Connection) -> None:
+    _open_links.discard(link)
+    link.close()
+
 
 def _serve(
     worker: Worker, jobs: Sequence[Job], link: Connection, inherited: list[Connection], cores: int
@@ -43,6 +51,7 @@ def run_locally(worker: Worker, jobs: Sequence[Job], cores: int) -> Iterator[tup
 
     def start() -> Connection:
         ours, theirs = context.Pipe()
+        _open_links.add(ours)
         arguments = worker, jobs, theirs, [ours, *processes], cores // size
         processes[ours] = context.Process(target=_serve, args=arguments, daemon=True)
         # A worker that freed our garbage could wait for ever, on the threads of a video codec.
@@ -70,7 +79,7 @@ def run_locally(worker: Worker, jobs: Sequence[Job], cores: int) -> Iterator[tup
                 except (EOFError, ConnectionError):
                     outcome = crashed(jobs[index])
                     processes.pop(link).join()
-                    link.close()
+                    _close(link)
                 if waiting:
                     assign(link if link in processes else start())
                 yield index, outcome
@@ -78,6 +87,6 @@ def run_locally(worker: Worker, jobs: Sequence[Job], cores: int) -> Iterator[tup
         for link, process in processes.items():
             if link in busy:
                 process.terminate()
-            link.close()
+            _close(link)
         for process in processes.values():
             process.join()
