@@ -111,6 +111,20 @@ def test_a_turn_under_the_minimum_becomes_a_gap_and_not_the_other_voice():
     assert spans(found, "voice", min_duration={"female": 6}) == [(8, 16, "female")]
 
 
+def test_a_minimum_for_a_class_holds_where_it_sounds_with_another():
+    columns = [PICK[SPEECH], PICK[MUSIC], (PICK[SPEECH] + PICK[MUSIC]) * 0.6]
+    classes = tier("class", ("speech", "music", "speech+music"), [columns], 1)
+    model = replace(MODEL, all_tiers=(classes,))
+    found = features((16, MUSIC), (0.8, SPEECH), (16, MUSIC))
+
+    def labels(least):
+        return [s.label for s in smseg.classify(found, model=model, min_duration=least)]
+
+    assert labels({}) == ["music", "speech", "music"]
+    assert labels({"speech": 5}) == ["music"]
+    assert labels({"speech": 5, "speech+music": 0}) == ["music", "speech+music", "music"]
+
+
 def test_smoothing_scales_the_cost_of_a_switch():
     # Six steps of music gain 30, and two switches cost 20 times the smoothing.
     found = features((4, SPEECH), (0.48, MUSIC), (4, SPEECH))

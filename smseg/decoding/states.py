@@ -11,6 +11,7 @@ from smseg.decoding.options import DecodeOptions
 from smseg.decoding.probabilities import regridded
 from smseg.decoding.scores import ScoredBlock, Scores, no_scores
 from smseg.decoding.viterbi import LOWEST_SCORE, NO_STATES, Viterbi
+from smseg.labels.segments import classes_of
 from smseg.models.tier import GAP, Tier
 from smseg.stream import ROUNDING
 
@@ -32,13 +33,19 @@ class DecidedBlock(NamedTuple):
     end: float | None
 
 
+def _least_seconds(label: str, tier: Tier, options: DecodeOptions) -> float:
+    """A class's minimum also holds where it sounds with another, which would else stand in."""
+    asked = options.min_duration
+    usual = asked.get(None, tier.min_duration)
+    return asked.get(label, max(asked.get(name, usual) for name in classes_of(label)))
+
+
 def shortest_runs(tier: Tier, options: DecodeOptions, step: float) -> list[int]:
     """Return each class's least length in the tier's steps; features are `step` seconds apart."""
     if options.online:
         return [1] * len(tier.classes)
-    usual = options.min_duration.get(None, tier.min_duration)
     seconds = [
-        tier.shortest_gap if name == GAP else options.min_duration.get(name, usual)
+        tier.shortest_gap if name == GAP else _least_seconds(name, tier, options)
         for name in tier.classes
     ]
     return [max(math.ceil(length / step * tier.parts - ROUNDING), 1) for length in seconds]
