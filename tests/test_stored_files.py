@@ -53,6 +53,18 @@ def test_version_2_features_and_models_open_and_give_the_same_labels():
     assert found(DEMO, model=DATA / "model-v2.npz", end=16) == wanted
 
 
+@pytest.mark.parametrize(
+    ("name", "sets"),
+    [("embedding-v1", "embedding"), ("flux-v1", "flux")],
+)
+def test_new_features_can_be_made_to_match_old_ones(name, sets):
+    old, extract = DATA / f"{name}.npz", ("extract", DEMO, "--end", 8, "-c", "more", "-s", sets)
+    run(*extract, "-o", "new.npz")
+    assert f"this one with -s {sets} --extractor {old}" in refused("train", old, "new.npz")
+    run(*extract, "--extractor", old, "-o", "new.npz")
+    assert "more" in smseg.train([old, "new.npz"], "linear").classes
+
+
 def test_version_1_flux_keeps_its_delta():
     wanted, old = [(0, 8, "speech", 0.612), (8, 16, "music", 0.675)], DATA / "flux-model-v1.npz"
     smseg.load_model(old).save("again.npz")

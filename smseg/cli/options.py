@@ -128,7 +128,8 @@ extractors = click.option(
     type=PATH,
     metavar="FILE",
     multiple=True,
-    help="LSP references, a phone model, or a model whose extractor to use. May be repeated.",
+    help="LSP references, a phone model, or a model or feature file whose extractor to use."
+    " May be repeated.",
 )
 seed = click.option(
     "--seed",

@@ -8,7 +8,7 @@ from smseg.arrays import Arrays
 from smseg.errors import OptionError, SmsegError, blame, check_number
 from smseg.features import FEATURE_SETS
 from smseg.features.extractor import Extractor
-from smseg.features.signature import Parameters, Signature, digest
+from smseg.features.signature import Parameters, Signature, digest, signature_of
 from smseg.io import archive
 from smseg.io.source import Source
 from smseg.models.model import DATA, RELEASED, extractor_kinds, located, model_in
@@ -25,9 +25,11 @@ class Offer(NamedTuple):
 
 
 def _offer(path: str) -> Offer:
-    """From LSP references, a phone model, or the extractor within any model."""
+    """From LSP references, a phone model, or the extractor of any model or feature file."""
     with blame(path), Source(located(path)) as source, archive.read(source) as stored:
-        stored.expect("model", "references")
+        if stored.kind == "features":
+            extractor = extractor_of(signature_of(stored))
+            return Offer(extractor.trained, extractor.parameters)
         if stored.kind == "references":
             with archive.damage_reported():
                 return Offer({"references": {"covariances": stored["covariances"]}}, {})

@@ -9,6 +9,7 @@ from smseg.arrays import Floats, Integers
 from smseg.errors import Fault, SmsegError, blame, display_name
 from smseg.features.files import Recording
 from smseg.features.memory import Features
+from smseg.features.signature import Signature
 from smseg.labels.segments import Segment, flatten, is_gap
 from smseg.models.tier import GAP
 
@@ -25,6 +26,11 @@ class Labelled(NamedTuple):
     runs: Integers  # the lengths of the unbroken stretches
 
 
+def _how_to_match(signature: Signature, name: str) -> str:
+    extractor = f" --extractor {name}" if signature.digests or signature.parameters else ""
+    return f"extract both anew, or this one with -s {','.join(signature.sets)}{extractor}"
+
+
 def gather(recordings: Iterable[tuple[str, Recording]]) -> list[Features]:
     """Return recordings, each given with its file's name, in memory. They must be of one kind."""
     gathered: list[Features] = []
@@ -35,7 +41,7 @@ def gather(recordings: Iterable[tuple[str, Recording]]) -> list[Features]:
             if gathered and recording.signature != gathered[0].signature:
                 raise Fault(
                     f"holds {recording.signature}, but {first_name} holds {gathered[0].signature}; "
-                    "extract both with the same -s and --extractor"
+                    + _how_to_match(gathered[0].signature, first_name)
                 )
             gathered.append(Features.of(recording))
     if not gathered:
