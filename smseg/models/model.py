@@ -68,6 +68,7 @@ class Model:
         if unknown := asked - {*self.tiers, ALL_TIERS}:
             raise OptionError(
                 f"the model {self.name} has no tier {min(unknown)}, only {', '.join(self.tiers)}"
+                + ("; repeat --tier for each" if "," in min(unknown) else "")
             )
         found = tuple(name for name in self.tiers if name in asked or ALL_TIERS in asked)
         return found or (self.default_tier,)

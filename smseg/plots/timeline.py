@@ -25,10 +25,10 @@ COLOURS = {
     "silence": "#D9D9D9",
     "utterance": "#56B4E9",
     "female": "#882255",
-    "male": "#44AA99",
+    "male": "#332288",
     "singing": "#D55E00",
 }
-SPARE_COLOURS = ("#332288", "#F0E442", "#000000", "#999933")
+SPARE_COLOURS = ("#F0E442", "#000000", "#999933", "#44AA99")
 # Seconds between the ticks of the time axis.
 TICKS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800)
 TICKS_IN_HOURS = (1, 2, 4, 12, 24)
