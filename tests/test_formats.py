@@ -26,6 +26,7 @@ from label_files import (
 from praatio import textgrid
 from pyannote.database.util import load_rttm
 
+import smseg
 from smseg.errors import OptionError
 from smseg.labels.formats import FORMATS, Labelling, Style, format_for
 from smseg.labels.reading import read_tiers
@@ -225,6 +226,23 @@ def test_ina_puts_voices_in_the_place_of_talk(order):
         "speech\t8.000\t9.000",
     ]
     assert read(text, tiers=("voice",)) == TIERS["voice"]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_inas_rows_never_overlap_where_the_tiers_disagree(order):
+    tiers = [
+        ("class", [(0, 2, "jingle"), (2, 4, "speech"), (4, 5, "music"), (5, 8, "speech")]),
+        ("voice", [(0, 6, "female"), (6, 8, "male")]),
+    ]
+    smseg.write_labels(dict(tiers[::order]), "a.csv", "ina", tier="voice")
+    assert Path("a.csv").read_text().splitlines() == [
+        "labels\tstart\tstop",
+        "jingle\t0.000\t2.000",
+        "female\t2.000\t4.000",
+        "music\t4.000\t5.000",
+        "female\t5.000\t6.000",
+        "male\t6.000\t8.000",
+    ]
 
 
 def test_inas_table_and_textgrid_agree():

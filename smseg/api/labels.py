@@ -30,7 +30,7 @@ from smseg.labels.filters import tier_of
 from smseg.labels.formats import FORMATS, Labelling, Style, format_for
 from smseg.labels.formats.base import Recording
 from smseg.labels.options import LabelOptions
-from smseg.labels.reading import LabelSet, read_tiers
+from smseg.labels.reading import LabelSet, read_tiers, read_together
 from smseg.labels.report import as_object
 from smseg.labels.segments import ALL_TIERS, DEFAULT_TIER, Row, Segment, Tiers, tidy
 from smseg.labels.spool import chosen_tiers, label_files
@@ -145,10 +145,11 @@ def read_labels_many(
     """
     chosen = label_options(tier, options)
     check_all_taken(options)
-    for file in label_files(list(map(as_path, listed(inputs)))):
-        for recording, tiers in read_tiers(file.path, chosen).items():
-            found = _as_asked(tiers, tier, file.path)
-            yield recording.file or file.path, found
+    paths = [file.path for file in label_files(list(map(as_path, listed(inputs))))]
+    chosen = read_together(paths, chosen)
+    for path in paths:
+        for recording, tiers in read_tiers(path, chosen).items():
+            yield recording.file or path, _as_asked(tiers, tier, path)
 
 
 def write_labels(
@@ -156,23 +157,28 @@ def write_labels(
     file: File,
     format: str | None = None,
     *,
+    tier: TierNames = None,
     confidence: bool = False,
     recording: Path | None = None,
 ) -> None:
     """Write one recording's labels. The format is by default that of the file's suffix.
 
-    `recording` is the audio's path, for a file column or an id.
+    `tier` chooses among them, as -t does. `recording` is the audio's path, for a file column or
+    an id.
     """
     target, tiers = as_file(file), as_tiers(labels)
     if (name := format or format_for(name_of(target))) not in FORMATS:
         raise OptionError(f"no format {format!r}; choose from {', '.join(FORMATS)}")
     path = as_path(recording) if recording is not None else ""
+    form, asked = FORMATS[name], tier_names(tier)
+    names = tuple(chosen_tiers(tiers, asked) if asked else tiers)
+    tiers = chosen_tiers(tiers, asked, form.needs(asked)) if asked else tiers
     rows = sorted(
-        (Row(tier, segment) for tier, own in tiers.items() for segment in own),
+        (Row(name, segment) for name, own in tiers.items() for segment in own),
         key=lambda row: row.segment.end if len(tiers) > 1 else 0,
     )
-    form, labelling = FORMATS[name], Labelling(path, Recording(path or name_of(target)).name, rows)
-    style = Style(with_file=bool(path), with_confidence=confidence, tiers=tuple(tiers))
+    labelling = Labelling(path, Recording(path or name_of(target)).name, rows)
+    style = Style(with_file=bool(path), with_confidence=confidence, tiers=names)
     lines = [form.heading(style), *form.merge(form.lines(labelling, style))]
     with blame(name_of(target)):
         if isinstance(target, str):

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 from smseg.errors import Fault, OptionError, check_number
 from smseg.io.times import LATEST
@@ -12,6 +13,7 @@ from smseg.labels.segments import BUILT_IN_TIERS, DEFAULT_TIER, Segment, classes
 PAUSE_TIER = "activity"
 SHORTEST_PIECE = 0.01
 MOST_LABELS_NAMED = 20
+ALIKE = 0.75  # the share of its letters that a typo has right
 HOME_TIERS = {label: tier for tier, labels in BUILT_IN_TIERS.items() for label in labels}
 
 
@@ -129,16 +131,21 @@ def check_labels(asked: Iterable[str], present: Mapping[str, Collection[str]]) -
     """Raise a Fault for a label that would keep or drop nothing because of a mistake.
 
     `present` has each tier's labels. A built-in label may be absent from a recording, unless
-    its whole tier is plainly missing.
+    its whole tier is plainly missing. So may any other that is unlike the known ones, if a tier of
+    the user's own is empty.
     """
+    has_empty_tier = not all(present[tier] for tier in present if tier not in BUILT_IN_TIERS)
     known = _classes(label for labels in present.values() for label in labels)
     tiers = {*present, *map(tier_of, known)}
     for label in asked:
         for name in sorted(classes_of(label) - known):
             if name not in HOME_TIERS:
-                raise _no_such_label(label, known)
+                if not has_empty_tier or get_close_matches(
+                    name, {*known, *HOME_TIERS}, cutoff=ALIKE
+                ):
+                    raise _no_such_label(label, known)
             # Among several tiers, an empty one may leave no trace.
-            if known and len(present) == 1 and tier_of(name) not in tiers:
+            elif known and len(present) == 1 and tier_of(name) not in tiers:
                 raise Fault(
                     f"{_no_such_label(label, known)}; read the labels with -t {tier_of(name)},"
                     " or classify with that if they lack the tier"

@@ -35,6 +35,7 @@ class LabelOptions:
     recorded_at: datetime | None = None  # second 0, for labels that give times of day
     # Tiers that will be of use, for a format that yields them only on request, as ina's does.
     useful_tiers: tuple[str, ...] = ()
+    tiers_elsewhere: tuple[str, ...] = ()  # in the files read with it, so that it may have no rows
 
     def __post_init__(self) -> None:
         kinds = {"columns": tuple, "time_unit": str, "encoding": str, "recorded_at": datetime}

@@ -3,7 +3,8 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from itertools import chain, groupby, islice, tee
 from operator import attrgetter, itemgetter
 
@@ -15,7 +16,7 @@ from smseg.labels.formats import FORMATS, changes
 from smseg.labels.formats.base import LARGEST_TEXT, Contents, Entry, Lines, Recording, first_line
 from smseg.labels.matching import NameIndex, may_be_same
 from smseg.labels.options import LabelOptions
-from smseg.labels.segments import Row, Tiers
+from smseg.labels.segments import ALL_TIERS, BUILT_IN_TIERS, Row, Tiers
 from smseg.labels.tier_choice import choose_tiers
 from smseg.labels.totals_table import is_totals
 
@@ -95,7 +96,8 @@ class LabelFile:
         self._name, self._warn = source.name, warn
         self.is_live = is_live(source)
         contents = _contents(enumerate(read_lines(source, options.encoding), 1), options)
-        entries, self.tiers, self.with_tier = choose_tiers(contents, options.tiers, also)
+        chosen = choose_tiers(contents, options.tiers, also, options.tiers_elsewhere)
+        entries, self.tiers, self.with_tier = chosen
         first = list(islice(entries, 1)) or [(Recording(), "", None)]
         self.has_file_column = bool(first[0][0].path) and not first[0][0].is_id
         self._entries = chain(first, entries)
@@ -134,6 +136,20 @@ def open_labels(
         yield file
 
 
+def read_together(paths: Sequence[str], options: LabelOptions) -> LabelOptions:
+    """Return the options for several files: a tier that one has may be empty in the others."""
+    own = set(options.tiers) - {*BUILT_IN_TIERS, ALL_TIERS}
+    unseen = set(own)
+    for path in paths if len(paths) > 1 else ():
+        if unseen and os.path.isfile(path):
+            # A bad file fails by name when its turn comes.
+            with suppress(SmsegError), open_labels(path, replace(options, tiers=())) as file:
+                unseen -= (
+                    {tier for _, tier, _ in file.entries()} if file.with_tier else {*file.tiers}
+                )
+    return replace(options, tiers_elsewhere=tuple(own - unseen))
+
+
 def read_tiers(path: PathOrFile, options: LabelOptions | None = None) -> dict[Recording, Tiers]:
     """Return each recording's chosen tiers, with their segments in order of time."""
     if isinstance(path, str) and os.path.isfile(path) and os.path.getsize(path) > LARGEST_TEXT:
@@ -159,7 +175,7 @@ class LabelSet:
     """
 
     def __init__(self, path: str, options: LabelOptions | None = None) -> None:
-        self.path, self._options = path, options
+        self.path, self._options = path, options or LabelOptions()
         self._held: dict[str, tuple[Recording, Tiers]] = {}
         self._files: defaultdict[str, list[str]] = defaultdict(list)
         self._index = NameIndex()
@@ -179,6 +195,7 @@ class LabelSet:
                 raise Fault("holds no label files")
         for name in self._files:
             self._index.add(name, Recording(name, is_id=True))
+        self._options = read_together(self.files(), self._options)
 
     def _hold_file(self) -> None:
         for recording, tiers in self._read(self.path).items():

@@ -1,11 +1,12 @@
 """The spans of a recording that filters leave, for `cut` to take from its audio."""
 
 import math
+from collections.abc import Collection
 
 from smseg.errors import Fault
-from smseg.labels.filters import Filters, check_labels
+from smseg.labels.filters import HOME_TIERS, Filters, check_labels
 from smseg.labels.formats.changes import Unended
-from smseg.labels.segments import DEFAULT_TIER, Segment, Tiers, flatten
+from smseg.labels.segments import DEFAULT_TIER, Segment, Tiers, classes_of, flatten
 from smseg.labels.shaping import bounds_of, shape
 from smseg.labels.stretches import Stretches
 
@@ -65,15 +66,22 @@ def _remaining(tiers: Tiers, filters: Filters, duration: float) -> Marked:
 
 
 def spans(
-    tiers: Tiers, filters: Filters, duration: float = math.inf, join: bool = False
+    tiers: Tiers,
+    filters: Filters,
+    duration: float = math.inf,
+    join: bool = False,
+    elsewhere: Collection[str] = (),
 ) -> list[Segment]:
     """Return the sorted spans to cut out, which never overlap, each with its label.
 
     `drop` alone leaves unlabelled time in, up to the audio's `duration` in seconds. Without a
     duration, the last span may run past the audio's end. With `join`, spans that touch are one,
-    and are padded and measured as one. A label that can't be meant raises a Fault.
+    and are padded and measured as one. A label that can't be meant raises a Fault; but one of
+    the user's own that is known from `elsewhere` may be absent.
     """
-    check_labels(filters.labels, {tier: {s.label for s in rows} for tier, rows in tiers.items()})
+    meant = {name for label in elsewhere for name in classes_of(label)} - HOME_TIERS.keys()
+    asked = [label for label in filters.labels if not classes_of(label) <= meant]
+    check_labels(asked, {tier: {s.label for s in rows} for tier, rows in tiers.items()})
     tiers = ended(tiers, duration)
     rows = _kept(tiers, filters) if filters.keep else _remaining(tiers, filters, duration)
     if filters.max_duration and filters.end is None and any(r.end == math.inf for r, _ in rows):

@@ -24,7 +24,7 @@ from smseg.labels.formats.base import Contents, Recording
 from smseg.labels.formats.escapes import with_selection
 from smseg.labels.matching import name_all
 from smseg.labels.options import LabelOptions
-from smseg.labels.reading import LabelFile, Warn, check_alone, is_labels, open_labels
+from smseg.labels.reading import LabelFile, Warn, check_alone, is_labels, open_labels, read_together
 from smseg.labels.segments import BUILT_IN_TIERS, Row, Segment, Tiers
 from smseg.labels.tier_choice import choose_tiers
 
@@ -224,13 +224,14 @@ def label_files(inputs: Sequence[Labels], skip: str | None = None) -> list[Input
 
 def fill(
     spool: Spool,
-    files: Iterable[Input],
+    files: Sequence[Input],
     inputs: Sequence[Labels],
     options: LabelOptions,
     also: Collection[str],
     warn: Warn = None,
 ) -> None:
     """Read the `label_files` of the inputs, and then the inputs that are segments."""
+    options = read_together([source.path for source in files], options)
     for source in files:
         with open_labels(source.path, options, also, warn) as file:
             spool.add_file(source, file, file)

@@ -63,10 +63,10 @@ def _as_asked(entries: Iterator[Entry], asked: tuple[str, ...]) -> Chosen:
 
 
 def _only(
-    entries: Iterable[Entry], asked: tuple[str, ...], also: Collection[str], listed: Iterable[str]
+    entries: Iterable[Entry], asked: tuple[str, ...], also: Collection[str], known: Iterable[str]
 ) -> Iterator[Entry]:
     """Yield the entries of some tiers, and of the others only that their recordings exist."""
-    present, wanted, last = dict.fromkeys(listed), {*asked, *also}, None
+    present, wanted, last = dict.fromkeys(known), {*asked, *also}, None
     for entry in entries:
         recording, tier, _ = entry
         present[tier] = None
@@ -83,8 +83,16 @@ def _only(
             raise _lacks(tier, present)
 
 
-def choose_tiers(contents: Contents, asked: tuple[str, ...], also: Collection[str] = ()) -> Chosen:
-    """Return the tiers `asked` for, or all if none is. Those in `also` pass if they are there."""
+def choose_tiers(
+    contents: Contents,
+    asked: tuple[str, ...],
+    also: Collection[str] = (),
+    elsewhere: Collection[str] = (),
+) -> Chosen:
+    """Return the tiers `asked` for, or all if none is. Those in `also` pass if they are there.
+
+    In a file that doesn't list its tiers, those known from `elsewhere` may have no rows.
+    """
     asked = () if ALL_TIERS in asked else tuple(dict.fromkeys(asked))
     listed = contents.tiers
     first, entries = _first_tier(iter(contents.entries))
@@ -99,7 +107,7 @@ def choose_tiers(contents: Contents, asked: tuple[str, ...], also: Collection[st
     for tier in asked:
         if listed and tier not in listed:
             raise _lacks(tier, listed)
-    return Chosen(_only(entries, asked, also, listed), asked, len(asked) > 1)
+    return Chosen(_only(entries, asked, also, listed or elsewhere), asked, len(asked) > 1)
 
 
 def one_tier(tiers: Tiers) -> list[Segment]:

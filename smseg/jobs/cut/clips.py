@@ -54,6 +54,7 @@ class CutClips(Task):
     labeller: "Labeller | None"
     folder: str
     is_alone: bool  # there is one input, so it must give a clip
+    given_labels: set[str]  # those of all the inputs
 
     def __post_init__(self) -> None:
         self.reading = self.options.reading
@@ -72,7 +73,7 @@ class CutClips(Task):
     def _choose(self, job: Job, recording: Recording) -> tuple[Tiers, list[Segment]]:
         if isinstance(job.labels, dict):
             tiers = job.labels
-            recording.expect(tiers)
+            recording.expect(tiers, self.given_labels)
         elif self.labeller:
             tiers = recording.classify(self.labeller)
         else:
@@ -160,7 +161,9 @@ def cut_clips(
         jobs = [job._replace(labels=tiers) for job, tiers in zip(jobs, found, strict=True)]
     else:
         jobs = [job._replace(labels=labels) for job in jobs]
-    task = CutClips(options, labeller, batch.directory, not batch.is_plural)
+    given = (rows for job in jobs if isinstance(job.labels, dict) for rows in job.labels.values())
+    given_labels = {segment.label for rows in given for segment in rows}
+    task = CutClips(options, labeller, batch.directory, not batch.is_plural, given_labels)
     failures, parts = run_batch(task, jobs, batch, report, also_read)
     clips = [
         clip

@@ -1,7 +1,7 @@
 """A recording that is being cut: its sound, which may be needed twice, and its spans."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from itertools import chain
@@ -44,6 +44,7 @@ class Recording:
         self._end: float | None = None  # known once it has been read to there
         self._remembered: list[Sound] | None = None
         self._must_fit: list[Segment] = []
+        self._known_labels: Collection[str] = ()  # which it needn't have
         self._damage: set[str] = set()
 
     def _report(self, damage: str) -> None:
@@ -76,6 +77,7 @@ class Recording:
 
     def classify(self, labeller: "Labeller") -> Tiers:
         """Return the tiers that `labeller` finds in it."""
+        self._known_labels = list(chain(*labeller.model.tiers.values()))
         return labeller.label(self._sounds(remember=True), self.options.reading.start, self.cores)
 
     def whole(self) -> list[Segment]:
@@ -83,9 +85,12 @@ class Recording:
         reading = self.options.reading
         return [Segment(reading.start, reading.end or math.inf, UNLABELLED)]
 
-    def expect(self, tiers: Tiers) -> None:
-        """Have `check_labels_fit` refuse it if it ends well before these labels do."""
-        self._must_fit = list(chain(*tiers.values()))
+    def expect(self, tiers: Tiers, of_others: Collection[str] = ()) -> None:
+        """Have `check_labels_fit` refuse it if it ends well before these labels do.
+
+        The filters may also name the labels `of_others`, the recordings that are cut with it.
+        """
+        self._must_fit, self._known_labels = list(chain(*tiers.values())), of_others
 
     def check_labels_fit(self) -> None:
         """Raise a Fault if the expected labels can't be this recording's."""
@@ -99,7 +104,7 @@ class Recording:
         # A header's length can't be trusted, and learning the true one costs a pass.
         needs_end = filters.min_duration or filters.max_duration or filters.pad < 0
         end = self.end() if needs_end or self._end is not None else math.inf
-        found = spans(tiers, filters, end, join)
+        found = spans(tiers, filters, end, join, self._known_labels)
         if found and filters.drop and not filters.keep and found[-1].end >= end - ROUNDING:
             found[-1] = found[-1]._replace(end=reading.end or math.inf)  # a picture may go on
         return found

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import tee
+from itertools import takewhile, tee
 
 from smseg.errors import Fault
 from smseg.labels.filters import tier_of
@@ -12,6 +12,7 @@ from smseg.labels.formats.csv import csv_line
 from smseg.labels.formats.escapes import to_cell, to_name_cell
 from smseg.labels.options import LabelOptions
 from smseg.labels.segments import ALL_TIERS, BUILT_IN_TIERS, DEFAULT_TIER, Row, Segment
+from smseg.labels.stretches import Stretches
 
 HEADER = ["labels", "start", "stop"]
 VOICE, SPEECH = "voice", "speech"
@@ -50,6 +51,31 @@ def _renamed(rows: Iterable[Row]) -> Iterator[Row]:
             yield row
     if held:
         yield held
+
+
+def _outside(others: deque[Segment], voice: Segment) -> list[Segment]:
+    """Return the parts of a voice that none of `others` covers, and forget those before it."""
+    while others and others[0].end <= voice.start:
+        others.popleft()
+    return Stretches.of(takewhile(lambda s: s.start < voice.end, others)).gaps().clip(voice)
+
+
+def _voices_in_talk(rows: Iterable[Row]) -> Iterator[Row]:
+    """Yield the rows, with no voice over another class: a refined class tier may disagree."""
+    others: deque[Segment] = deque()
+    voices: deque[Segment] = deque()
+    known = 0.0  # how far the classes have come
+    for row in rows:
+        if row.tier == VOICE:
+            voices.append(row.segment)
+        else:
+            known = row.segment.end
+            others += [] if row.segment.label == SPEECH else [row.segment]
+        while voices and voices[0].end <= known + _ROUNDING:
+            yield from (Row(VOICE, part) for part in _outside(others, voices.popleft()))
+        if row.tier != VOICE:
+            yield row
+    yield from (Row(VOICE, part) for voice in voices for part in _outside(others, voice))
 
 
 class _VoiceMerger:
@@ -101,7 +127,7 @@ def write(labelling: Labelling, style: Style) -> Iterator[str]:
     """Yield a line for each row: [file,] label, start, end[, tier]."""
     rows = _renamed(labelling.rows)
     if style.tiers == (VOICE,) and not style.names_tiers:
-        rows = _VoiceMerger().merged(rows)
+        rows = _VoiceMerger().merged(_voices_in_talk(rows))
     file = [to_name_cell(labelling.file)] if style.with_file else []
     for tier, (start, end, label, _) in rows:
         fields = [*file, to_cell(label), style.time(start), style.time(end)]
