@@ -188,7 +188,7 @@ def test_training_errors_say_what_to_do(show, bands):
     run("extract", show, "-s", "flux", "-c", "Speech", "-o", "one.npz")
     assert "-l or -c" in refused("train", "bare.npz")
     assert "every label is speech" in refused("train", "one.npz")
-    assert "same -s" in refused("train", "labelled.npz", "one.npz")
+    assert "with -s bands46\n" in refused("train", "labelled.npz", "one.npz")
     assert "lower --components" in refused("train", "-k", "gmm", "labelled.npz")
     assert "has no --components" in refused("train", "--components", 4, "labelled.npz", status=2)
     assert "smseg extract -s embedding" in refused("train", "--base", "default", "one.npz")
