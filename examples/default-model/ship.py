@@ -26,18 +26,18 @@ from smseg.models.training.fitting import sample_replay, standardiser
 class Decoding(NamedTuple):
     """How outputs become labels, in log probability. tune.py chooses these on held-out audio."""
 
-    class_switch: float = 16  # and change_gain times minus the log probability of a change
-    change_gain: float = 7
+    class_switch: float = 12  # and change_gain times minus the log probability of a change
+    change_gain: float = 10
     speech_offset: float = -1  # added to the scores of speech and speech+music
-    bed_offset: float = 0  # and this to the second of them
+    bed_offset: float = 0.5  # and this to the second of them
     talk_threshold: float = 1
     talk_gain: float = 20
     activity_switch: float = 1
-    activity_offset: float = -0.5
+    activity_offset: float = 0
     voice_switch: float = 8
     male_offset: float = 0
     singing_switch: float = 4
-    singing_offset: float = 0
+    singing_offset: float = 0.5
 
 
 SHORTEST_PAUSE = 0.25  # seconds
