@@ -17,7 +17,7 @@ from smseg.features.network.frontend import HOP, RATE
 from smseg.labels.evaluation import score_pairs
 
 SHARES = {SPEECH: 0.36, MUSIC: 0.36, BOTH: 0.1, EFFECT: 0.18}
-EXCERPTS, FILES = 400, 150
+EXCERPTS, FILES = 1600, 300
 LEVEL = -23  # dBFS
 CHOIR = "dagstuhl"
 FRAME_SECONDS = HOP / RATE
