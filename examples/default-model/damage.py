@@ -57,6 +57,25 @@ def noise(length: int, random: Random) -> Floats:
     return levelled(fft.irfft(bins, length))
 
 
+def interference(length: int, random: Random) -> Floats:
+    """Return the buzz or the whines of a poor receiver or cable: a chord that never changes."""
+    if random.random() < 0.5:
+        pitch = random.choice([50, 60, 100, 120, np.exp(random.uniform(np.log(40), np.log(900)))])
+        hertz = np.arange(pitch, random.uniform(1000, 7500), pitch * random.choice([1, 1, 2]))
+        hertz *= random.uniform(0.995, 1.005)
+    else:
+        count = int(np.exp(random.uniform(0, np.log(40))))
+        hertz = random.uniform(100, random.choice([1000, 2500, 4500, 7500]), count)
+    strengths = random.lognormal(0, random.uniform(0.3, 1.3), len(hertz))
+    strengths *= hertz ** random.uniform(-1, 0.3)
+    # A line of several neighbouring bins wavers in level.
+    width = random.choice([1, 1, 3, 12])
+    lines = (hertz[:, None] * length / RATE).astype(int) + np.arange(width)
+    bins = np.zeros(length // 2 + 1, np.complex64)
+    bins[lines] = strengths[:, None] * np.exp(2j * np.pi * random.random(lines.shape))
+    return levelled(fft.irfft(bins, length, norm="forward"))
+
+
 def reverberate(sound: Floats, random: Random, wetness: float) -> Floats:
     """Return `sound` with a tail of noise that loses its highs first; `wetness` is in dB."""
     seconds = np.exp(random.uniform(np.log(0.15), np.log(2.0)))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from bank import SINGING, TALK, TEACHER, Clip, plain_marks
 from channels import transmit
-from damage import levelled, loudness_gap, noise
+from damage import interference, levelled, loudness_gap, noise
 from layers import BED_SHARES, FRAMES, LENGTH, Performers, mixed
 from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
@@ -58,12 +58,15 @@ class Studio(Performers):
         return Clip(noise(LENGTH, self.random), plain_marks(FRAMES))
 
     def surrounded(self, clip: Clip, chance: float, loudest: float, noisiest: float = 0) -> Clip:
-        """Return `clip` with that chance of an effect behind it, and often with noise; in dB."""
+        """Return `clip` with that chance of an effect behind it, and often noise or buzz; in dB."""
         if self.chance(chance):
             clip = mixed(clip, self.effect(babble=0.12), loudest - 28 * self.random.random() ** 1.5)
         if self.chance(0.55):
             decibels = self.between(-16, 0) if self.chance(0.35) else self.between(-45, -14)
             clip = mixed(clip, self.room_tone(), min(decibels, noisiest))
+        if self.chance(0.25):
+            buzz = Clip(interference(LENGTH, self.random), plain_marks(FRAMES))
+            clip = mixed(clip, buzz, min(self.between(-38, -10), noisiest))
         return clip
 
     def over_music(self, voice: Clip, decibels: float) -> Clip:
