@@ -19,6 +19,8 @@ man: .venv/installed
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
+# OpenTimelineIO is compiled, and its cmake would otherwise look for another Python.
+.venv/installed-test: export CMAKE_ARGS = -DPYTHON_EXECUTABLE=$(abspath $(BIN)/python)
 .venv/installed-test: .venv/installed
 	$(BIN)/pip install --quiet --editable '.[test]'
 	touch $@

@@ -6,13 +6,12 @@ Its rows never depend on how the input was cut into blocks.
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import tee
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from smseg.arrays import Floats
 
-Item = TypeVar("Item")
 ROUNDING = 1e-6  # added to counts of rows that floats leave just short of a whole number
 
 # Once glibc has freed this much at once, it reuses smaller blocks instead of mapping them anew.
@@ -104,7 +103,7 @@ def with_zeros_around(blocks: Blocks, stride: int) -> Blocks:
         yield block
 
 
-def branch(blocks: Iterator[Item], count: int) -> list[Iterator[Item]]:
+def branch[Item](blocks: Iterator[Item], count: int) -> list[Iterator[Item]]:
     """Return copies of a stream, to be read in step. itertools.tee would keep many old blocks."""
 
     def copy(boxes: Iterator[list[Item]]) -> Iterator[Item]:

@@ -1,6 +1,7 @@
 """Python does what the commands do, and refuses what they refuse."""
 
 import gc
+import inspect
 import io
 import multiprocessing
 import shutil
@@ -193,3 +194,9 @@ def test_a_batch_that_is_dropped_as_garbage_ends_its_workers(samples):
     gc.enable()
     gc.collect()
     assert not multiprocessing.active_children()
+
+
+def test_the_signatures_of_public_functions_can_be_inspected():
+    functions = filter(inspect.isfunction, (getattr(smseg, name) for name in smseg.__all__))
+    signatures = {function.__name__: inspect.signature(function) for function in functions}
+    assert "inputs" in signatures["cut_clips"].parameters

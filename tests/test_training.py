@@ -43,7 +43,7 @@ def probabilities(module, examples, **settings):
 
 def test_linear_agrees_with_scikit_learn():
     data = blobs(3)
-    theirs = LogisticRegression(C=1 / (linear.PRIOR_STRENGTH * len(data.rows)), tol=1e-8).fit(
+    theirs = LogisticRegression(alpha=linear.PRIOR_STRENGTH * len(data.rows), tol=1e-8).fit(
         data.rows, data.labels
     )
     np.testing.assert_allclose(

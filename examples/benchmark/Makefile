@@ -16,7 +16,7 @@ $(BUILD)/peers/%/installed:
 	$(INSTALL_$*)
 	touch $@
 
-INSTALL_silero = $(PIP) torch==2.13.0 && $(PIP) 'silero-vad[onnx-cpu]==6.2.3' soundfile
+INSTALL_silero = $(PIP) 'silero-vad[onnx-cpu]==6.3' soundfile
 INSTALL_pyaudioanalysis = $(PIP) pyAudioAnalysis==0.3.14 matplotlib simplejson scipy hmmlearn eyeD3 \
   pydub scikit-learn tqdm plotly pandas imbalanced-learn
 INSTALL_references = $(PIP) librosa sed_eval 'setuptools<80'

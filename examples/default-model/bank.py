@@ -59,7 +59,7 @@ class Clip(NamedTuple):
     samples: Floats | Integers
     marks: Floats
 
-    def frames(self, chosen: slice | Integers) -> "Clip":
+    def frames(self, chosen: slice | Integers) -> Clip:
         """Return a clip of the chosen frames."""
         return Clip(self.samples.reshape(-1, HOP)[chosen].reshape(-1), self.marks[chosen])
 

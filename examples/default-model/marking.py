@@ -22,7 +22,7 @@ SILERO_LATENESS = 5  # frames by which it may miss an onset
 
 
 @cache
-def _silero() -> "SileroVADSequence":
+def _silero() -> SileroVADSequence:
     from silero_vad import load_silero_vad
 
     return load_silero_vad(onnx=True, sequence=True)

@@ -155,7 +155,7 @@ def guess_unknown(heard: list[Heard], column: int) -> None:
     if len(set(labels)) < 2:
         return
     classifier = make_pipeline(
-        StandardScaler(), LogisticRegression(C=0.002, class_weight="balanced", max_iter=200)
+        StandardScaler(), LogisticRegression(alpha=500, class_weight="balanced", max_iter=200)
     ).fit(rows, labels.astype(int))
     least_odds, cells = GUESSES[column]
     for piece in heard:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import fields
-from typing import IO, Any, NamedTuple, TypedDict, TypeGuard, TypeVar
+from typing import IO, Any, NamedTuple, TypedDict, TypeGuard
 
 from smseg.audio.options import Raw, ReadOptions
 from smseg.decoding.options import DecodeOptions
@@ -17,7 +17,6 @@ Path = str | os.PathLike[str]
 File = Path | IO[bytes]
 # One tier's name, or several: a list of names, or "all".
 TierNames = str | Iterable[str] | None
-Kind = TypeVar("Kind")
 
 
 class Options(TypedDict, total=False):
@@ -45,7 +44,7 @@ class Settled(NamedTuple):
     cores: int
 
 
-def taken(kind: type[Kind], given: dict[str, Any]) -> Kind:
+def taken[Kind](kind: type[Kind], given: dict[str, Any]) -> Kind:
     """Return the dataclass `kind`, made of the keywords that it knows. They leave `given`."""
     values = {entry.name: given.pop(entry.name, None) for entry in fields(kind)}  # type: ignore[arg-type]
     return kind(**{name: value for name, value in values.items() if value is not None})

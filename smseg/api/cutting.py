@@ -81,7 +81,7 @@ def cut_clips(
     labels: Labels | None = None,
     model: Model | File = DEFAULT,
     **options: Any,
-) -> "list[Clip]":
+) -> "list[Clip]":  # noqa: UP037, as inspect.signature would look Clip up
     """Write what `smseg cut -d` would, and return the clips. Failures are raised at the end."""
     from smseg.jobs.cut import clips as job
 

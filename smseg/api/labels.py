@@ -53,7 +53,7 @@ def _row(row: Any) -> Row:
             start, end, label, *rest = row
             tier, confidence = "", rest[0] if rest and isinstance(rest[0], float) else None
         times = float(start), float(end)
-    except (TypeError, ValueError, KeyError):
+    except TypeError, ValueError, KeyError:
         raise SmsegError(f"the row {row!r:.80} isn't a start, an end and a label") from None
     if not (isinstance(label, str) and tidy(label) and 0 <= times[0] <= times[1] < math.inf):
         raise SmsegError(f"the row {row!r:.80} needs a label, and times in order from 0 s up")

@@ -5,7 +5,6 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache
-from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -24,7 +23,6 @@ from smseg.jobs.batch.task import Job, Task
 from smseg.jobs.recordings import recording_in, recording_of
 
 ARRAY = "the array"
-Item = TypeVar("Item")
 
 
 @cache
@@ -38,7 +36,7 @@ def one_blas_thread() -> AbstractContextManager[object]:
     return limit
 
 
-def each_on_one_blas_thread(items: Iterator[Item]) -> Iterator[Item]:
+def each_on_one_blas_thread[Item](items: Iterator[Item]) -> Iterator[Item]:
     """Yield the items, leaving the caller's threads as they were in between."""
     while True:
         with one_blas_thread():
@@ -68,7 +66,7 @@ def _array_sounds(audio: object, rate: int | None, reading: ReadOptions) -> Iter
         yield from reader.read(stored, reading, reader.named(ARRAY, warn_of_damage))
 
 
-def as_one_array(audio: Item) -> Item | list[Item]:
+def as_one_array[Item](audio: Item) -> Item | list[Item]:
     """Return `audio` such that a list of numbers, or of frames, is one array and not chunks."""
     return [audio] if isinstance(audio, list | tuple) else audio
 
@@ -91,7 +89,7 @@ def features_of(
     yield recording_of(ARRAY, sounds, extractor, reading, Threads(cores))
 
 
-def batch_results(
+def batch_results[Item](
     task: Task, jobs: Sequence[Job], options: Settled, read: Callable[[str], Iterable[Item]]
 ) -> Iterator[Item]:
     """Yield what `read` finds in each job's output. Failures are raised together, at the end."""

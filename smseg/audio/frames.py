@@ -6,7 +6,6 @@ from collections import deque
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
-from typing import TypeAlias
 
 import av
 from av.container import InputContainer
@@ -28,7 +27,7 @@ LARGEST_LEFT_OVER = 1 << 18  # bytes after the audio: tags are smaller
 MOST_READ_ERRORS = 10000
 RUN_SECONDS, LONGEST_RUN = 0.2, 12  # live sound waits this long, or for this many frames
 
-Packet: TypeAlias = "av.Packet[av.AudioStream]"
+type Packet = av.Packet[av.AudioStream]
 Run = list[av.AudioFrame]  # frames with no bytes lost between them
 
 
@@ -103,7 +102,7 @@ class Frames:
                 yield first
                 yield from packets
                 return
-            except (av.FFmpegError, IndexError):
+            except av.FFmpegError, IndexError:
                 has_failed = True
         if self._source.peek(1):
             self._warn("has damaged parts")

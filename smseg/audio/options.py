@@ -33,7 +33,7 @@ class Raw:
             raise OptionError(f"a raw encoding must be one of {', '.join(ENCODINGS)}")
 
     @classmethod
-    def parse(cls, text: str) -> "Raw":
+    def parse(cls, text: str) -> Raw:
         """Return the layout that `text`, such as 16000,1,s16le, describes."""
         try:
             rate, channels, encoding = text.lower().split(",")

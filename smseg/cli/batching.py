@@ -58,7 +58,7 @@ def options(outputs: str) -> shared.Decorator:
     return decorate
 
 
-def finish(result: "BatchResult") -> None:
+def finish(result: BatchResult) -> None:
     """End the command with status 1 if anything failed. Each failure has been reported."""
     if result.failures:
         raise click.exceptions.Exit(1)

@@ -30,11 +30,11 @@ class Scores(NamedTuple):
         """How many there are."""
         return len(self.levels)
 
-    def split(self, count: int) -> tuple["Scores", "Scores"]:
+    def split(self, count: int) -> tuple[Scores, Scores]:
         """Return the first `count` steps, and the rest."""
         return Scores(*(part[:count] for part in self)), Scores(*(part[count:] for part in self))
 
-    def then(self, later: "Scores") -> "Scores":
+    def then(self, later: Scores) -> Scores:
         """Return these steps followed by the later ones."""
         if not self.steps:
             return later

@@ -82,7 +82,7 @@ class Extractor:
         """Each set's first stage, and then the levels."""
         wanted = [*(entry.rate for entry in self._entries), self._entries[0].rate]
         rates = list(dict.fromkeys(wanted))
-        resampled = list(map(resample, branch(samples, len(rates)), rates))
+        resampled = list(map(resample, branch(samples, len(rates)), rates, strict=True))
         copies = {
             rate: branch(stream, wanted.count(rate))
             for stream, rate in zip(resampled, rates, strict=True)

@@ -28,7 +28,7 @@ class Features:
     selection: Mapping[str, str]
 
     @classmethod
-    def of(cls, recording: Recording) -> "Features":
+    def of(cls, recording: Recording) -> Features:
         """Return all of a recording's features."""
         blocks = list(recording.blocks)
         rows = np.concatenate([block.values for block in blocks])

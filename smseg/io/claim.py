@@ -42,7 +42,7 @@ class Claim:
         self.kept: list[str] = []
         self.removed: list[str] = []
 
-    def __enter__(self) -> "Claim":
+    def __enter__(self) -> Claim:
         with blame(self._folder):
             existed = os.path.exists(self._path)
             if not existed:

@@ -12,6 +12,7 @@ import signal
 import stat
 import sys
 import threading
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from typing import BinaryIO, NamedTuple, NoReturn
@@ -21,7 +22,6 @@ import numpy as np
 from smseg.errors import Fault
 from smseg.io.source import Source
 from smseg.io.threads import Threads
-from smseg.stream import Item
 
 SLOTS, SLOT_BYTES = 8, 4 << 20
 LEAST_BYTES = 2 << 20  # of a file; for less, forking costs more than it saves
@@ -95,7 +95,7 @@ class Processes(Threads):
         keep = self._opened.enter_context
         return keep(os.fdopen(reading, "rb")), keep(os.fdopen(writing, "wb"))
 
-    def _serve(
+    def _serve[Item](
         self, items: Iterable[Item], shared: memoryview, messages: BinaryIO, receipts: BinaryIO
     ) -> NoReturn:
         def send(message: Message) -> None:
@@ -123,11 +123,13 @@ class Processes(Threads):
         finally:
             os._exit(0)
 
-    def _ahead(self, items: Iterable[Item]) -> Iterator[Item]:
+    def _ahead[Item](self, items: Iterable[Item]) -> Iterator[Item]:
         shared = memoryview(mmap.mmap(-1, SLOTS * SLOT_BYTES))
         (messages_in, messages_out), (receipts_in, receipts_out) = self._pipe(), self._pipe()
         try:
-            child = os.fork()
+            # Python also warns of libraries' idle native threads, which can_fork_for allows.
+            with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+                child = os.fork()
         except OSError:  # no room for another process
             yield from items
             return
@@ -151,7 +153,7 @@ class Processes(Threads):
 def _received(messages: BinaryIO) -> Message:
     try:
         message: Message = pickle.load(messages)
-    except (EOFError, pickle.UnpicklingError):
+    except EOFError, pickle.UnpicklingError:
         raise Fault("the process that read it crashed, or was killed") from None
     return message
 

@@ -3,9 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager
-from typing import TypeVar
 
-Item = TypeVar("Item")
 DELAY_SECONDS = 1.0  # shorter work shows no bar
 
 
@@ -22,7 +20,7 @@ def progress_bar(total: float | None, unit: str) -> Iterator[Callable[[float], o
         yield lambda done: bar.update(round(done) - bar.n)
 
 
-def progress(items: Iterable[Item], unit: str, total: int | None = None) -> Iterator[Item]:
+def progress[Item](items: Iterable[Item], unit: str, total: int | None = None) -> Iterator[Item]:
     """Yield `items`, and count them on a bar."""
     if total is None and isinstance(items, Sized):
         total = len(items)

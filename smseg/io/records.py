@@ -43,7 +43,7 @@ class Record:
         """The hashes of its sources. A pipe's is empty."""
         return [source.digest for source in self.sources]
 
-    def has_content_of(self, other: "Record") -> bool:
+    def has_content_of(self, other: Record) -> bool:
         """Return whether the two are known to be made from the same sound."""
         is_equal = (self.digests, self.selection) == (other.digests, other.selection)
         return is_equal and all(self.digests)

@@ -216,7 +216,7 @@ class Source(io.RawIOBase):
         try:
             poll = select.poll()
             poll.register(self._file.fileno(), select.POLLIN)
-        except (AttributeError, OSError):  # a Python object: only reading it will tell
+        except AttributeError, OSError:  # a Python object: only reading it will tell
             return True
         return bool(poll.poll(1000 * seconds))
 
@@ -226,7 +226,7 @@ class Source(io.RawIOBase):
         return self.is_file and self._owns_file and self.name != "-"
 
     @contextmanager
-    def on_disk(self) -> Iterator["Source"]:
+    def on_disk(self) -> Iterator[Source]:
         """Give a Source whose `name` can be opened again: this one, or a temporary copy."""
         if self.is_own_file:
             yield self

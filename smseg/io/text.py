@@ -16,7 +16,7 @@ def check_encoding(name: str) -> None:
     """Raise OptionError unless `name` is a text encoding."""
     try:
         "a".encode(name)
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise OptionError(f"{name!r} isn't an encoding, such as utf-8 or cp1252") from None
 
 

@@ -5,10 +5,10 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from smseg.stream import Block, Blocks, Item, branch
+from smseg.stream import Block, Blocks, branch
 
 # Between threads: an item in a list, an empty list at the end, or what went wrong.
-Handover = queue.Queue[list[Item] | BaseException]
+type Handover[Item] = queue.Queue[list[Item] | BaseException]
 ITEMS_AHEAD = 2
 
 
@@ -33,7 +33,7 @@ class Threads:
         finally:
             self._spare.acquire()
 
-    def _fill(
+    def _fill[Item](
         self, items: Iterable[Item], ready: Handover[Item], abandoned: threading.Event
     ) -> None:
         with self._spare:
@@ -48,7 +48,7 @@ class Threads:
                 last = error
         ready.put(last)
 
-    def _ahead(self, items: Iterable[Item]) -> Iterator[Item]:
+    def _ahead[Item](self, items: Iterable[Item]) -> Iterator[Item]:
         ready: Handover[Item] = queue.Queue(ITEMS_AHEAD)
         abandoned = threading.Event()
         threading.Thread(target=self._fill, args=(items, ready, abandoned), daemon=True).start()
@@ -67,7 +67,7 @@ class Threads:
             while not ready.empty():
                 ready.get()
 
-    def ahead(self, items: Iterable[Item]) -> Iterator[Item]:
+    def ahead[Item](self, items: Iterable[Item]) -> Iterator[Item]:
         """Return the items, now made in a thread that runs a little ahead of their reader."""
         return self._ahead(items) if self.cores > 1 else iter(items)
 

@@ -67,7 +67,7 @@ class Labeller:
     def frames(self, recording: Recording) -> Iterator[Frame]:
         """Yield the probabilities step by step."""
         for values, _, starts, ends in self.probabilities(recording):
-            yield from map(Frame, starts.tolist(), ends.tolist(), values.tolist())
+            yield from map(Frame, starts.tolist(), ends.tolist(), values.tolist(), strict=True)
 
     def tiers_of(self, recording: Recording) -> Tiers:
         """Return all of a recording's segments, by tier."""

@@ -101,7 +101,7 @@ class ClockOptions:
         """Return the named time zone, if there is one."""
         try:
             return None if self.time_zone is None else ZoneInfo(self.time_zone)
-        except (ZoneInfoNotFoundError, ValueError, OSError):
+        except ZoneInfoNotFoundError, ValueError, OSError:
             if not (zones := available_timezones()):
                 raise OptionError(
                     "--time-zone: this system has no zones; pip install tzdata"

@@ -58,7 +58,7 @@ class LabelOptions:
         if self.encoding is not None:
             check_encoding(self.encoding)
 
-    def for_labels(self, labels: Iterable[str]) -> "LabelOptions":
+    def for_labels(self, labels: Iterable[str]) -> LabelOptions:
         """Return the options for a job that may ask for these labels."""
         asked = set(labels)
         tiers = [tier for tier, own in BUILT_IN_TIERS.items() if asked.intersection(own)]

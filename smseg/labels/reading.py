@@ -254,7 +254,7 @@ class LabelSet:
                 " to use it all the same, take the name out of its rows"
             )
 
-    def check_same(self, other: "LabelSet") -> None:
+    def check_same(self, other: LabelSet) -> None:
         """Refuse another single set if the two name different recordings."""
         self._check_names(other._held[other.names[0]][0])
 

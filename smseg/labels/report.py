@@ -22,7 +22,10 @@ def _percent(ratio: float | None) -> str:
 
 def _aligned(rows: list[list[str]]) -> list[str]:
     first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
-    return ["  ".join([row[0].ljust(first), *map(str.rjust, row[1:], others)]) for row in rows]
+    return [
+        "  ".join([row[0].ljust(first), *map(str.rjust, row[1:], others, strict=True)])
+        for row in rows
+    ]
 
 
 def _headline(report: Report) -> list[str]:

@@ -26,21 +26,21 @@ class Stretches:
                 self._ends.append(end)
 
     @classmethod
-    def of(cls, segments: Iterable[Segment]) -> "Stretches":
+    def of(cls, segments: Iterable[Segment]) -> Stretches:
         """Return the time that the segments cover."""
         return cls((segment.start, segment.end) for segment in segments)
 
     def __iter__(self) -> Iterator[Stretch]:
         return zip(self._starts, self._ends, strict=True)
 
-    def gaps(self) -> "Stretches":
+    def gaps(self) -> Stretches:
         """Return all other time."""
         return Stretches(zip([-math.inf, *self._ends], [*self._starts, math.inf], strict=True))
 
-    def __or__(self, other: "Stretches") -> "Stretches":
+    def __or__(self, other: Stretches) -> Stretches:
         return Stretches([*self, *other])
 
-    def __and__(self, other: "Stretches") -> "Stretches":
+    def __and__(self, other: Stretches) -> Stretches:
         return Stretches(part for start, end in self for part in other.between(start, end))
 
     def between(self, start: float, end: float) -> list[Stretch]:

@@ -103,7 +103,7 @@ class Model:
         with replacing(os.fspath(path)) as file:
             self.write(file)
 
-    def taking(self, signature: Signature) -> "Model | None":
+    def taking(self, signature: Signature) -> Model | None:
         """Return the model that takes these features, if any does.
 
         That is this one or, in place of the shipped one, the release whose network made them.

@@ -31,7 +31,7 @@ def printable(text: str) -> str:
 
 
 @contextmanager
-def picture(path: str | None) -> Iterator["Figure"]:
+def picture(path: str | None) -> Iterator[Figure]:
     """Yield a figure, which is saved once it has been drawn on."""
     kind = suffix(path or "")[1:] or "png"
     if kind not in TYPES:

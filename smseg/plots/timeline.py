@@ -65,7 +65,7 @@ def _tick_label(seconds: float, with_hours: bool, with_tenths: bool) -> str:
     return f"{text}.{fraction[0]}" if with_tenths else text
 
 
-def _time_axis(axes: "Axes", start: float, end: float) -> None:
+def _time_axis(axes: Axes, start: float, end: float) -> None:
     spacings = (*TICKS, *(hours * HOUR for hours in TICKS_IN_HOURS))
     spacing = next((s for s in spacings if (end - start) / s <= MOST_TICKS), (end - start) // 10)
     ticks = np.arange(np.ceil(start / spacing), end / spacing + 1e-9) * spacing
@@ -73,7 +73,7 @@ def _time_axis(axes: "Axes", start: float, end: float) -> None:
     axes.set(xlim=(start, end), xlabel="h:mm:ss" if end >= HOUR else "mm:ss")
 
 
-def _spectrogram(axes: "Axes", overview: Overview) -> None:
+def _spectrogram(axes: Axes, overview: Overview) -> None:
     decibels = 20 * np.log10(overview.bands.T + 1e-9)
     loudest = max(np.quantile(decibels, 0.999), SOFTEST_PEAK)
     softest = np.clip(
@@ -89,7 +89,7 @@ def _spectrogram(axes: "Axes", overview: Overview) -> None:
     axes.set(ylabel="kHz")
 
 
-def _probabilities(axes: "Axes", overview: Overview, colours: Mapping[str, str]) -> None:
+def _probabilities(axes: Axes, overview: Overview, colours: Mapping[str, str]) -> None:
     stacked = np.vstack([overview.probabilities, overview.probabilities[-1:]]).T
     fills = [colours[name] for name in overview.labels]
     axes.stackplot(overview.edges, stacked, colors=fills, step="post", linewidth=0, rasterized=True)
@@ -107,7 +107,7 @@ def _colours(labels: Sequence[str]) -> dict[str, str]:
     return {label: COLOURS.get(label) or next(spare) for label in dict.fromkeys(labels)}
 
 
-def draw_timeline(figure: "Figure", title: str, overview: Overview, bands: Sequence[Band]) -> None:
+def draw_timeline(figure: Figure, title: str, overview: Overview, bands: Sequence[Band]) -> None:
     """Draw the overview, with a named strip for each of `bands`."""
     from matplotlib.patches import Patch
 

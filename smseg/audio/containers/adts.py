@@ -15,7 +15,7 @@ class SkippedBytes:
         self._source = source
         self._expected: int | None = None  # the offset at which the next packet should begin
 
-    def before(self, packet: "av.Packet[av.AudioStream]") -> int:
+    def before(self, packet: av.Packet[av.AudioStream]) -> int:
         """Return how many bytes, other than tags, were skipped just before `packet`."""
         history, data = self._source.history or bytearray(), bytes(packet)
         found = 0 if history.startswith(data) else history.find(data)

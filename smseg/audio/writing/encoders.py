@@ -65,7 +65,7 @@ class Encoder:
         """Give up what it holds, finished or not."""
 
 
-def _mark_padding(packet: "av.Packet[Any]", before: int, after: int) -> None:
+def _mark_padding(packet: av.Packet[Any], before: int, after: int) -> None:
     """Tell the muxer how many samples a player should skip at the sound's start and end."""
     counts = struct.pack("<IIxx", before, after)
     kind = packet_sidedata_type_from_literal("skip_samples")
@@ -109,7 +109,7 @@ class Mp3Encoder(Encoder):
         self._parser = av.CodecContext.create("mp3", "r")
         self._position = -LAME_DELAY  # of the next packet, in samples
 
-    def _stamped(self, packets: Iterable["av.Packet[Any]"]) -> Packets:
+    def _stamped(self, packets: Iterable[av.Packet[Any]]) -> Packets:
         size = self.stream.codec_context.frame_size
         for packet in packets:
             if self._position >= self.written:  # nothing but padding

@@ -98,7 +98,7 @@ class PictureReader:
     def _seconds(self, timestamp: int) -> float:
         return timestamp * float(self.stream.time_base) - self.picture.zero
 
-    def _packets(self) -> Iterator["av.Packet[av.VideoStream]"]:
+    def _packets(self) -> Iterator[av.Packet[av.VideoStream]]:
         """Yield the packets to decode, leaving out the groups of frames that nothing needs."""
         held: list[av.Packet[av.VideoStream]] = []
         size = 0
@@ -126,7 +126,7 @@ class PictureReader:
                     continue
                 has_begun = has_begun or bool(frames)
                 yield from frames
-        except (av.FFmpegError, IndexError):
+        except av.FFmpegError, IndexError:
             self._warn("has a picture that can't be read to its end")
 
     @cached_property

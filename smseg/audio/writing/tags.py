@@ -73,7 +73,7 @@ class Tags(NamedTuple):
     chapters: tuple[Chapter, ...] = ()
     time_of_day: float | None = None  # of a Broadcast WAV's first sample, in seconds
 
-    def starting_at(self, start: float, chapters: tuple[Chapter, ...]) -> "Tags":
+    def starting_at(self, start: float, chapters: tuple[Chapter, ...]) -> Tags:
         """Return the tags of a cut that begins `start` seconds in, and has these chapters."""
         time_of_day = None if self.time_of_day is None else self.time_of_day + start
         return self._replace(chapters=chapters, time_of_day=time_of_day)
@@ -202,7 +202,7 @@ def _write_broadcast_fields(container: OutputContainer, time_reference: int) -> 
     container.container_options["write_bext"] = "1"
 
 
-def _cover_packet(container: OutputContainer, cover: Cover) -> "av.Packet[Any]":
+def _cover_packet(container: OutputContainer, cover: Cover) -> av.Packet[Any]:
     stream = container.add_mux_stream(cover.codec, width=cover.width, height=cover.height)
     stream.disposition = av.stream.Disposition.attached_pic
     stream.metadata.update(comment=cover.role, title=cover.title)

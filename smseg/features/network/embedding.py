@@ -34,7 +34,7 @@ def stages(weights: Arrays) -> list[Stage]:
 
     def finish(rows: Blocks) -> Blocks:
         rows = chunked(rows, upper, CHUNK, context=(UPPER_REACH, UPPER_REACH), is_padded=True)
-        stems, levels = map(_columns, branch(rows, 2), (slice(-1), slice(-1, None)))
+        stems, levels = map(_columns, branch(rows, 2), (slice(-1), slice(-1, None)), strict=True)
         for block, parts in aligned([network.in_context(stems), quietness(levels)]):
             yield block._replace(rows=np.hstack(parts))
 

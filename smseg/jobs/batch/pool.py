@@ -76,7 +76,7 @@ def run_locally(worker: Worker, jobs: Sequence[Job], cores: int) -> Iterator[tup
                 index = busy.pop(link)
                 try:
                     outcome = link.recv()
-                except (EOFError, ConnectionError):
+                except EOFError, ConnectionError:
                     outcome = crashed(jobs[index])
                     processes.pop(link).join()
                     _close(link)

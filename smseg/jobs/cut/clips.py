@@ -51,7 +51,7 @@ class CutClips(Task):
     """Writes each span of a recording as a file of its own."""
 
     options: CutOptions
-    labeller: "Labeller | None"
+    labeller: Labeller | None
     folder: str
     is_alone: bool  # there is one input, so it must give a clip
     given_labels: set[str]  # those of all the inputs

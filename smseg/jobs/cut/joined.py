@@ -32,9 +32,7 @@ if TYPE_CHECKING:
 SOUND_OVERHANG = 0.5
 
 
-def _choose(
-    recording: Recording, labels: Tiers | None, labeller: "Labeller | None"
-) -> list[Stretch]:
+def _choose(recording: Recording, labels: Tiers | None, labeller: Labeller | None) -> list[Stretch]:
     """Return the spans to keep. The labeller's tiers only stand in for those that labels lack."""
     options = recording.options
     found = recording.classify(labeller) if labeller else {}

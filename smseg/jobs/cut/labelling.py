@@ -1,6 +1,6 @@
 """Which of a model's tiers a cut needs, if any."""
 
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from smseg.errors import Fault, blame
 from smseg.jobs.cut.options import CutOptions
@@ -13,12 +13,10 @@ if TYPE_CHECKING:
     from smseg.models.model import Model
 
 # A model, or its name or path, so that it is loaded only if it is needed.
-ModelSource: TypeAlias = "Model | str"
+type ModelSource = Model | str
 
 
-def labeller_for(
-    options: CutOptions, labels: Tiers | None, model: ModelSource
-) -> "Labeller | None":
+def labeller_for(options: CutOptions, labels: Tiers | None, model: ModelSource) -> Labeller | None:
     """Return a labeller of the tiers that the options need and `labels` lack, or None."""
     needs_pauses = options.shorten_pauses and not show_pauses(labels or {})
     if not (needs_pauses or (labels is None and options.needs_labels)):

@@ -75,7 +75,7 @@ class Recording:
         assert self._end is not None
         return self._end
 
-    def classify(self, labeller: "Labeller") -> Tiers:
+    def classify(self, labeller: Labeller) -> Tiers:
         """Return the tiers that `labeller` finds in it."""
         self._known_labels = list(chain(*labeller.model.tiers.values()))
         return labeller.label(self._sounds(remember=True), self.options.reading.start, self.cores)

@@ -69,7 +69,7 @@ def _entry(number: int, values: dict[str, str]) -> Entry:
     try:
         ticks, per_second = map(int, values.get("timebase", _DEFAULT_TIME_BASE).split("/"))
         start, end = (Fraction(int(values[key]) * ticks, per_second) for key in ("start", "end"))
-    except (KeyError, ValueError, ZeroDivisionError):
+    except KeyError, ValueError, ZeroDivisionError:
         raise BadRow(number, "the chapter needs a TIMEBASE, and a whole START and END") from None
     if not 0 <= start <= end < LATEST:
         raise BadRow(number, "the chapter must start from 0 up, and end no earlier")

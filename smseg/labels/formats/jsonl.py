@@ -65,7 +65,7 @@ def _objects(lines: Lines) -> Iterator[tuple[int, dict[str, Any]]]:
             text += whole_text(_through(_CLOSINGS[text], lines))
         try:
             value = json.loads(text)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raise BadRow(number, "isn't valid JSON") from None
         for found in value if isinstance(value, list) else [value]:
             if not isinstance(found, dict):

@@ -1,7 +1,7 @@
 """Finding classes that look like typos of others."""
 
 from collections.abc import Iterable, Sequence
-from os.path import commonprefix
+from itertools import takewhile
 
 from smseg.errors import SmsegError
 from smseg.labels.segments import classes_of
@@ -18,7 +18,7 @@ def _variants(name: str) -> set[str]:
 
 def _is_numbering(one: str, other: str) -> bool:
     """Whether they differ as speaker1 and speaker2 do, or room_a and room_b, or takeA and takeB."""
-    shared = len(commonprefix([one, other]))
+    shared = sum(takewhile(bool, map(str.__eq__, one, other, strict=False)))
     ends = one[shared:], other[shared:]
     if any(end[:1].isdigit() for end in ends):
         return True
