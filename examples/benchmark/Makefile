@@ -18,10 +18,11 @@ $(BUILD)/peers/%/installed:
 
 INSTALL_silero = $(PIP) 'silero-vad[onnx-cpu]==6.3' soundfile
 INSTALL_pyaudioanalysis = $(PIP) pyAudioAnalysis==0.3.14 matplotlib simplejson scipy hmmlearn eyeD3 \
-  pydub scikit-learn tqdm plotly pandas imbalanced-learn
+  pydub scikit-learn tqdm plotly pandas imbalanced-learn standard-aifc
 INSTALL_references = $(PIP) librosa sed_eval 'setuptools<80'
 # It asks for CUDA builds, and downloads its weights unless they are taken from an older wheel.
+# TensorFlow 2.22 doesn't import beside numpy 2.6.
 INSTALL_ina = $(PIP) --no-deps inaSpeechSegmenter==0.8.0 && $(PIP) tensorflow-cpu pandas scikit-image \
-  pyannote.core matplotlib Pyro4 pytextgrid soundfile onnxruntime && \
+  'numpy<2.6' pyannote.core matplotlib Pyro4 pytextgrid soundfile onnxruntime && \
   $(PIP) --no-deps --target $(@D)/old inaSpeechSegmenter==0.6.8 && \
   mkdir -p $(@D)/keras/inaSpeechSegmenter && cp $(@D)/old/inaSpeechSegmenter/*.hdf5 $(@D)/keras/inaSpeechSegmenter
