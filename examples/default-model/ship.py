@@ -28,7 +28,7 @@ class Decoding(NamedTuple):
 
     class_switch: float = 12  # and change_gain times minus the log probability of a change
     change_gain: float = 10
-    speech_offset: float = -1.5  # added to the scores of speech and speech+music
+    speech_offset: float = -1  # added to the scores of speech and speech+music
     bed_offset: float = 0.5  # and this to the second of them
     talk_threshold: float = 1
     talk_gain: float = 20
