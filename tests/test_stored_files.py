@@ -55,7 +55,7 @@ def test_version_2_features_and_models_open_and_give_the_same_labels():
 
 @pytest.mark.parametrize(
     ("name", "sets"),
-    [("embedding-v1", "embedding"), ("flux-v1", "flux")],
+    [("embedding-v1", "embedding"), ("embedding-v2", "embedding"), ("flux-v1", "flux")],
 )
 def test_new_features_can_be_made_to_match_old_ones(name, sets):
     old, extract = DATA / f"{name}.npz", ("extract", DEMO, "--end", 8, "-c", "more", "-s", sets)

@@ -25,7 +25,7 @@ DATA = os.path.join(os.path.dirname(os.path.dirname(__file__)), "data")
 # The name by which -m, --base and --extractor take the shipped model.
 DEFAULT = "default"
 # Every released model, the newest first. Feature files are of no use without their network.
-RELEASED = ("default.npz", "default-1.npz")
+RELEASED = ("default.npz", "default-2.npz", "default-1.npz")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
